@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.runnel</groupId>
   <artifactId>runnel</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Runnel</name>
   <description>An event-sourced autoscaler for self-hosted GitHub Actions runners on Kubernetes</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.runnel</groupId>
     <artifactId>runnel</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>runnel-scaler-streams</artifactId>
   <description>The pure rules, the topology around them, and queries on their stores</description>

@@ -195,7 +195,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: runnel
-          image: runnel:0.1.0
+          image: runnel:0.2.0
           imagePullPolicy: IfNotPresent
           args:
             - run

@@ -2,6 +2,6 @@ apiVersion: v2
 name: runnel
 description: An event-sourced autoscaler for self-hosted GitHub Actions runners
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 keywords: [github-actions, autoscaling, kafka]

@@ -54,7 +54,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FixturesTest {
   private static final Path FIXTURES =
       Path.of(System.getProperty("runnel.root"), "audit/src/test/resources/fixtures");
-  private static final String UNRELEASED = "0.1.0";
+  private static final String UNRELEASED = "0.2.0";
   private static final Map<String, Wire<?>> WIRES =
       Map.of(
           "Event",
