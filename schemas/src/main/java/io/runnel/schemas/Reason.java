@@ -26,6 +26,8 @@ public enum Reason {
   RUN_ENDED,
   RESERVATION_TIMED_OUT,
   GITHUB_TIME_LIMIT,
+  RUNNER_DISRUPTED,
+  RUNNER_FOUND,
   // Sizes: the term of the formula that decided.
   DEMAND,
   MINIMUM,
@@ -33,6 +35,7 @@ public enum Reason {
   SCALE_DOWN_DELAY,
   ADOPTION_HOLD,
   OVERDUE_HELP,
+  SUSPECT_RUNNERS,
   DRAINING,
   // Pools.
   POOL_DECLARED,
@@ -41,6 +44,7 @@ public enum Reason {
   UNSCHEDULABLE,
   QUOTA_EXCEEDED,
   RUNNERS_FAILING,
+  PODS_NOT_STARTING,
   TARGET_MISSING,
   PERMISSION_MISSING,
   CONFLICT,
@@ -56,6 +60,7 @@ public enum Reason {
   ORPHANED_SECRET,
   DEAD_REGISTRATION,
   STUCK_FINALIZER,
+  SUSPECT_REPLACED,
   // Fleets.
   CLUSTER_JOINED,
   CLUSTER_SILENT,
@@ -68,6 +73,8 @@ public enum Reason {
   DELIVERY_REJECTED,
   SET_ASIDE,
   RULES_CHANGED,
+  FORMAT_RAISED,
+  CLOCK_LEAPT,
   // One that a later release wrote.
   UNKNOWN;
 
