@@ -1,5 +1,6 @@
 package io.runnel.actuator;
 
+import io.runnel.actuator.cause.Advice;
 import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.Cluster;
@@ -8,7 +9,6 @@ import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.target.HraTarget;
 import io.runnel.schemas.Finding;
-import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import java.time.Instant;
@@ -90,7 +90,7 @@ final class Diagnosis {
     String subject = pool.toString();
     Trouble trouble = summary.trouble();
     if (trouble != null) {
-      return troubled(subject, trouble);
+      return Advice.finding(Finding.Level.FAULT, subject, trouble);
     }
     if (summary.overwritten() != null) {
       return Finding.fault(subject, summary.overwritten(), Summary.OVERWRITTEN_FIX);
@@ -112,14 +112,5 @@ final class Diagnosis {
             subject,
             sizes,
             "Turn off ARC's webhook server, if it still runs. Its reservations then expire.");
-  }
-
-  /** A trouble's first sentence is its cause, and the rest the way out. */
-  private static Finding troubled(String subject, Trouble trouble) {
-    String message = trouble.message();
-    int end = message.indexOf(". ");
-    return end < 0 || trouble.reason() == Reason.INVALID_POOL
-        ? Finding.fault(subject, message, "Mend the cause; Runnel tries again by itself.")
-        : Finding.fault(subject, message.substring(0, end + 1), message.substring(end + 2));
   }
 }

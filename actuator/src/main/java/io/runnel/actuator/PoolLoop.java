@@ -3,6 +3,8 @@ package io.runnel.actuator;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.actuator.cause.Inquiry;
+import io.runnel.actuator.cause.Kubelet;
 import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.cluster.RunnerPod;
@@ -15,10 +17,12 @@ import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.target.Site;
 import io.runnel.actuator.target.Situation;
 import io.runnel.actuator.target.Target;
+import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Schedules;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
@@ -26,6 +30,7 @@ import io.runnel.schemas.event.ClusterReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +61,7 @@ final class PoolLoop {
   private final Api api;
   private final Consumer<PoolLoop> idle;
   private final Loop loop;
+  private final Inquiry inquiry;
   private final Map<Kind, Status> statuses = new EnumMap<>(Kind.class);
   private @Nullable Bound bound;
   private String compared = "";
@@ -77,6 +83,10 @@ final class PoolLoop {
     this.api = api;
     this.idle = idle;
     this.loop = new Loop(installation.threads().pools(), this::run);
+    this.inquiry =
+        new Inquiry(
+            new Kubelet(api, id.namespace()),
+            new Chores(id.toString(), installation.threads().calls(), loop));
   }
 
   PoolId id() {
@@ -155,6 +165,7 @@ final class PoolLoop {
     // Reported first, so that the standing already waits for the answer to what has just changed.
     Situation seen = new Situation(pool, pods, version, link.standing(id), 0, now);
     int size = target.size(seen);
+    inquiry.pursue(seen);
     Trouble trouble = declare(seen, target, link);
     link.observe(id, pods.stream().map(pod -> pod.report(id)).toList());
     Standing standing = link.standing(id);
@@ -171,7 +182,7 @@ final class PoolLoop {
             size,
             situation.live().size(),
             standing.order(),
-            trouble,
+            trouble != null ? trouble : capOf(situation),
             target.overwritten(now));
     show(summary, link, target, now);
     return summary;
@@ -197,8 +208,28 @@ final class PoolLoop {
   private @Nullable Trouble declare(Situation situation, Target target, Link link) {
     Declaration pool = situation.pool();
     Trouble trouble = pool.trouble() != null ? pool.trouble() : target.trouble(situation);
+    // Pods that do not start are why runners fail, and what fills a quota.
+    if (inquiry.trouble() != null
+        && (trouble == null
+            || trouble.reason() == Reason.RUNNERS_FAILING
+            || trouble.reason() == Reason.QUOTA_EXCEEDED)) {
+      trouble = inquiry.trouble();
+    }
     link.declare(new ClusterReport.PoolReport(id, pool.spec(), target.found(situation), trouble));
     return trouble;
+  }
+
+  /** The one trouble that the scaler finds by itself. */
+  private static @Nullable Trouble capOf(Situation situation) {
+    Command.Scale order = situation.standing().order();
+    if (order == null || order.reason() != Reason.UNSCHEDULABLE) {
+      return null;
+    }
+    return situation.pods().stream()
+        .filter(pod -> pod.phase() == RunnerPhase.UNSCHEDULABLE)
+        .min(Comparator.comparing(RunnerPod::since).thenComparing(RunnerPod::name))
+        .map(pod -> new Trouble(order.reason(), "Its pods cannot be scheduled: " + pod.detail()))
+        .orElse(null);
   }
 
   /** The minimum that is filled in a hold. The last order is the only news of a drain. */
@@ -231,7 +262,11 @@ final class PoolLoop {
     } else if (summary.trouble() != null) {
       status.show(summary, Status.Readiness.of(summary.trouble()), false, now);
     } else if (order != null) {
-      status.show(summary, Status.Readiness.READY, target.isInABurst(), now);
+      Status.Readiness ready =
+          order.reason() == Reason.POOL_RECOVERING
+              ? Status.Readiness.RECOVERING
+              : Status.Readiness.READY;
+      status.show(summary, ready, target.isInABurst(), now);
     } else if (link.isHolding()) {
       status.show(summary, Status.Readiness.HOLDING, false, now);
     }

@@ -39,6 +39,10 @@ final class Status {
   /** Why a pool is or is not being scaled. */
   record Readiness(String reason, String message) {
     static final Readiness READY = new Readiness("Scaling", "Runnel scales this pool.");
+    static final Readiness RECOVERING =
+        new Readiness(
+            READY.reason(),
+            "Runnel scales this pool, under a cap that is being lifted. status.message names the trouble that caused it.");
     static final Readiness HOLDING =
         new Readiness(
             "Holding",
@@ -50,6 +54,10 @@ final class Status {
               .map(word -> word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1))
               .collect(Collectors.joining());
       return new Readiness(reason, trouble.message());
+    }
+
+    boolean isReady() {
+      return reason.equals(READY.reason());
     }
   }
 
@@ -75,7 +83,7 @@ final class Status {
   void show(Summary summary, Readiness readiness, boolean inABurst, Instant now) {
     Declaration pool = summary.pool();
     if (!readiness.equals(shown)) {
-      if (!readiness.equals(Readiness.READY) && !readiness.equals(Readiness.HOLDING)) {
+      if (!readiness.isReady() && !readiness.equals(Readiness.HOLDING)) {
         LOG.warn("{}: {}", pool, readiness.message());
         event(pool, "Warning", readiness.reason(), readiness.message(), now);
       }
@@ -164,7 +172,7 @@ final class Status {
             : new Readiness("AnotherWriter", overwritten + " " + Summary.OVERWRITTEN_FIX);
     status
         .putArray("conditions")
-        .add(condition(manifest, "Ready", readiness.equals(Readiness.READY), readiness, now))
+        .add(condition(manifest, "Ready", readiness.isReady(), readiness, now))
         .add(condition(manifest, "Overwritten", overwritten != null, writers, now));
     return status;
   }

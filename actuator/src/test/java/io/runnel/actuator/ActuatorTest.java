@@ -6,10 +6,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.PoolFiles;
@@ -29,7 +26,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
 
 class ActuatorTest {
   private static final String LINUX =
@@ -241,25 +237,7 @@ class ActuatorTest {
         roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: runnel}
         subjects: [{kind: ServiceAccount, name: default}]
         """);
-    JsonNode request =
-        Api.JSON.readTree(
-            "{\"apiVersion\": \"authentication.k8s.io/v1\", \"kind\": \"TokenRequest\", \"spec\": {}}");
-    String token =
-        Api.JSON
-            .readTree(
-                rig.plane
-                    .client()
-                    .raw(
-                        "/api/v1/namespaces/" + rig.namespace + "/serviceaccounts/default/token",
-                        "POST",
-                        request.toString()))
-            .at("/status/token")
-            .asString();
-    KubernetesClient limited =
-        rig.closing(
-            new KubernetesClientBuilder()
-                .withConfig(Config.fromKubeconfig(rig.plane.kubeconfigFor(token)))
-                .build());
+    KubernetesClient limited = rig.asServiceAccount();
     linuxPool(", minRunners: 1");
 
     Actuator actuator =

@@ -5,6 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -160,6 +163,52 @@ final class Rig implements AutoCloseable {
             scaler.commands(options.cluster()),
             scaler,
             meters));
+  }
+
+  /** A client of the namespace's default ServiceAccount, which may do what is bound to it. */
+  KubernetesClient asServiceAccount() {
+    JsonNode request =
+        Api.JSON.readTree(
+            "{\"apiVersion\": \"authentication.k8s.io/v1\", \"kind\": \"TokenRequest\", \"spec\": {}}");
+    String token =
+        Api.JSON
+            .readTree(
+                plane
+                    .client()
+                    .raw(
+                        "/api/v1/namespaces/" + namespace + "/serviceaccounts/default/token",
+                        "POST",
+                        request.toString()))
+            .at("/status/token")
+            .asString();
+    return closing(
+        new KubernetesClientBuilder()
+            .withConfig(Config.fromKubeconfig(plane.kubeconfigFor(token)))
+            .build());
+  }
+
+  /** Lets that ServiceAccount do anything to these resources, and nothing to others. */
+  void grant(String resources) {
+    apply(
+        """
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: Role
+        metadata: {name: runnel}
+        rules: [{apiGroups: ["*"], resources: [namespaces, leases, runnerpools, runnerpools/status, %s], verbs: ["*"]}]
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: RoleBinding
+        metadata: {name: runnel}
+        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: runnel}
+        subjects: [{kind: ServiceAccount, name: default}]
+        """
+            .formatted(resources));
+  }
+
+  Actuator startAsServiceAccount(GitHub github) {
+    return launch(
+        new ActuatorOptions("local", asServiceAccount(), namespace, false, null, false, timing),
+        fleet(github));
   }
 
   StandInGitHub github() {

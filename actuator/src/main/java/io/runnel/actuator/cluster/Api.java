@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +41,10 @@ public final class Api {
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
   private static final Duration TIMEOUT = ofSeconds(15);
+
+  /** For what only explains, and must not hold up the work. */
+  private static final Duration ASIDE = ofSeconds(5);
+
   private static final int MAX_MESSAGE = 600;
 
   private final HttpClient http;
@@ -114,6 +119,29 @@ public final class Api {
         .toList();
   }
 
+  /** The Events about the object with this UID. */
+  @Internal
+  public List<JsonNode> eventsOf(String namespace, String uid) {
+    String query = "?fieldSelector=" + URLEncoder.encode("involvedObject.uid=" + uid, UTF_8);
+    return within(ASIDE)
+        .send("GET", Kind.EVENT, namespace, query, WHOLE, null)
+        .path("items")
+        .valueStream()
+        .toList();
+  }
+
+  /** The last lines of a container's log, or of its log before its last restart. */
+  @Internal
+  public String endOfLog(String namespace, String pod, String container, boolean previous) {
+    String rest =
+        "/%s/log?container=%s&previous=%s&tailLines=100&limitBytes=262144"
+            .formatted(pod, URLEncoder.encode(container, UTF_8), previous);
+    Api brisk = within(ASIDE);
+    byte[] log =
+        brisk.fetch(brisk.request(Kind.POD, namespace, rest, "*/*").build(), "read a log").body();
+    return log == null ? "" : new String(log, UTF_8);
+  }
+
   /** Throws unless the kind can be listed. */
   void probe(Kind kind, String namespace) {
     send("GET", kind, namespace, "?limit=1", METADATA_ONLY, null);
@@ -150,6 +178,18 @@ public final class Api {
     }
   }
 
+  private HttpRequest.Builder request(Kind kind, String namespace, String rest, String accept) {
+    String path =
+        (kind.group().isEmpty() ? "/api/" : "/apis/")
+            + kind.apiVersion()
+            + (namespace.isEmpty() ? "/" : "/namespaces/" + namespace + "/")
+            + kind.plural();
+    return http.newHttpRequestBuilder()
+        .uri(server + path + rest)
+        .setHeader("Accept", accept)
+        .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
   private JsonNode send(
       String method,
       Kind kind,
@@ -157,16 +197,7 @@ public final class Api {
       String rest,
       String accept,
       @Nullable Object body) {
-    String path =
-        (kind.group().isEmpty() ? "/api/" : "/apis/")
-            + kind.apiVersion()
-            + (namespace.isEmpty() ? "/" : "/namespaces/" + namespace + "/")
-            + kind.plural();
-    HttpRequest.Builder request =
-        http.newHttpRequestBuilder()
-            .uri(server + path + rest)
-            .setHeader("Accept", accept)
-            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    HttpRequest.Builder request = request(kind, namespace, rest, accept);
     if (body == null) {
       return exchange(request.build(), "read " + kind.plural());
     }
@@ -190,15 +221,23 @@ public final class Api {
   }
 
   private JsonNode exchange(HttpRequest request, String call) {
+    HttpResponse<byte[]> response = fetch(request, call);
+    JsonNode body = parse(response.body());
+    if (!body.isObject()) {
+      throw failure(response.code(), call, "HTTP " + response.code());
+    }
+    return body;
+  }
+
+  private HttpResponse<byte[]> fetch(HttpRequest request, String call) {
     try {
       HttpResponse<byte[]> response =
           http.sendAsync(request, byte[].class).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-      JsonNode body = parse(response.body());
-      if (response.isSuccessful() && body.isObject()) {
-        return body;
+      if (response.isSuccessful()) {
+        return response;
       }
-      throw failure(
-          response.code(), call, body.path("message").asString("HTTP " + response.code()));
+      String said = parse(response.body()).path("message").asString("HTTP " + response.code());
+      throw failure(response.code(), call, said);
     } catch (ExecutionException e) {
       throw failure(
           0,

@@ -38,12 +38,39 @@ public record RunnerPod(
     @Nullable Instant deleteBy,
     RunnerPhase phase,
     @Nullable Integer exitCode,
-    @Nullable String detail) {
+    @Nullable String detail,
+    @Nullable Setback setback) {
 
   public static final String DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
   public static final String RUNNER_ID = "runnel.io/runner-id";
   public static final String SCOPE = "runnel.io/scope";
   private static final String ARC_REMOVAL = "actions-runner/unregistration-request-timestamp";
+
+  /** A pod that has met no setback. */
+  public RunnerPod(
+      Pod pod,
+      Map<String, String> labels,
+      Map<String, String> annotations,
+      List<String> finalizers,
+      @Nullable String owner,
+      Instant since,
+      @Nullable Instant deleteBy,
+      RunnerPhase phase,
+      @Nullable Integer exitCode,
+      @Nullable String detail) {
+    this(
+        pod,
+        labels,
+        annotations,
+        finalizers,
+        owner,
+        since,
+        deleteBy,
+        phase,
+        exitCode,
+        detail,
+        null);
+  }
 
   public String name() {
     return pod.name();
@@ -101,7 +128,8 @@ public record RunnerPod(
         time(metadata.path("deletionTimestamp")),
         phase,
         state.has("terminated") ? state.at("/terminated/exitCode").asInt(0) : null,
-        phase == RunnerPhase.READY ? null : detail(status, state, scheduled));
+        phase == RunnerPhase.READY ? null : detail(status, state, scheduled),
+        Setback.of(manifest, Manifests.text(container, "name")));
   }
 
   private static RunnerPhase phase(JsonNode pod, JsonNode terminated, JsonNode scheduled) {
@@ -132,16 +160,21 @@ public record RunnerPod(
 
   private static @Nullable String detail(JsonNode status, JsonNode state, JsonNode scheduled) {
     JsonNode disruption = find(status.path("conditions"), "type", "DisruptionTarget");
-    if (!isTrue(disruption) && !status.has("reason") && state.has("terminated")) {
+    if (isTrue(disruption) && !status.has("reason")) {
+      // The reasons vary with who evicts, and none is the plain word.
+      String reason = Manifests.text(disruption, "reason");
+      return Api.brief("Evicted (%s): %s".formatted(reason, Manifests.text(disruption, "message")));
+    }
+    if (!status.has("reason") && state.has("terminated")) {
       JsonNode ended = state.path("terminated");
       return "exit code %d (%s)"
           .formatted(ended.path("exitCode").asInt(0), ended.path("reason").asString("ended"));
     }
-    return Stream.of(isTrue(disruption) ? disruption : status, state.path("waiting"), scheduled)
+    return Stream.of(status, state.path("waiting"), scheduled)
         .filter(cause -> cause.hasNonNull("reason"))
         .findFirst()
         .map(cause -> (Manifests.text(cause, "reason") + ": " + Manifests.text(cause, "message")))
-        .map(text -> Api.brief(text.replaceFirst(": $", "")))
+        .map(text -> Api.brief(Secrets.hide(text.replaceFirst(": $", ""))))
         .orElse(null);
   }
 

@@ -4,7 +4,10 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.actuator.cause.Advice;
+import io.runnel.actuator.cause.Kubelet;
 import io.runnel.actuator.cluster.RunnerPod;
+import io.runnel.actuator.cluster.Setback;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.target.Site;
 import io.runnel.actuator.target.Situation;
@@ -24,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -151,23 +155,31 @@ final class Roster {
     take(
         runner,
         () -> {
-          boolean jobless = !hadJob && tryToDeregister(pod);
+          Optional<String> failure =
+              !hadJob && tryToDeregister(pod) ? Optional.of(explain(pod)) : Optional.empty();
           teardown.delete(pod.name());
-          return jobless;
+          return failure;
         },
-        jobless -> {
+        failure -> {
           site.record(
               pod.name(),
               Reason.RUNNER_EXITED,
               "Removed its pod, which had ended%s: %s."
-                  .formatted(jobless ? " without a job" : "", how));
-          if (jobless) {
-            String message =
-                "Runners end without taking a job: %s. Check that the image is a recent one, and the log of a new pod.";
-            starts.stumble(
-                new Trouble(Reason.RUNNERS_FAILING, message.formatted(how)), Instant.now());
-          }
+                  .formatted(failure.isPresent() ? " without a job" : "", how));
+          failure
+              .map(why -> "Runners end without taking a job: " + why)
+              .map(message -> new Trouble(Reason.RUNNERS_FAILING, message))
+              .ifPresent(trouble -> starts.stumble(trouble, Instant.now()));
         });
+  }
+
+  /** The log goes with the pod, so it is read first. */
+  private String explain(RunnerPod pod) {
+    Setback setback = pod.setback();
+    return setback == null
+        ? "the kubelet gives no cause. Read the Events of the pool's pods."
+        : Advice.explain(
+            setback, new Kubelet(site.api(), site.namespace()).lastWords(pod, setback));
   }
 
   /** Someone else deleted the pod, or it was evicted. */
@@ -196,7 +208,7 @@ final class Roster {
     }
   }
 
-  private boolean take(Runner runner, Supplier<Boolean> work, Consumer<Boolean> done) {
+  private <T> boolean take(Runner runner, Supplier<T> work, Consumer<T> done) {
     String key = "removing " + runner.name();
     boolean begun =
         chores.start(

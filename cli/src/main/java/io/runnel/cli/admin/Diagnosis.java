@@ -4,18 +4,20 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.runnel.actuator.cause.Advice;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Status;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Finding;
-import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BinaryOperator;
 
 /** What a fleet's own state says about why nothing scales. */
 final class Diagnosis {
@@ -44,6 +46,34 @@ final class Diagnosis {
     diagnosis.fleet.unmatched().forEach(diagnosis::unmatched);
     diagnosis.longestWait();
     return diagnosis.findings;
+  }
+
+  /**
+   * A process with both roles hears of a pool's trouble twice. The scaler's finding stays, since it
+   * names the cluster, at the actuator's level if that is worse.
+   */
+  static List<Finding> withEachPoolOnce(List<Finding> findings) {
+    List<Finding> once = new ArrayList<>();
+    for (Finding finding : findings) {
+      if (findings.stream().noneMatch(other -> repeats(finding, other))) {
+        Finding.Level level =
+            findings.stream()
+                .filter(other -> repeats(other, finding))
+                .map(Finding::level)
+                .reduce(finding.level(), BinaryOperator.maxBy(Comparator.naturalOrder()));
+        once.add(new Finding(level, finding.subject(), finding.message(), finding.fix()));
+      }
+    }
+    return once;
+  }
+
+  /** The actuator's subject is a manifest, as in "RunnerPool ci/linux". */
+  private static boolean repeats(Finding actuators, Finding scalers) {
+    String manifest = actuators.subject();
+    return actuators.fix() != null
+        && actuators.fix().equals(scalers.fix())
+        && scalers.subject().startsWith("pool ")
+        && scalers.subject().endsWith("/" + manifest.substring(manifest.lastIndexOf(' ') + 1));
   }
 
   private void deliveries() {
@@ -155,11 +185,8 @@ final class Diagnosis {
     Trouble trouble = pool.trouble();
     if (trouble != null) {
       findings.add(
-          new Finding(
-              pool.available() ? Finding.Level.WARNING : Finding.Level.FAULT,
-              subject,
-              trouble.message(),
-              fix(trouble.reason())));
+          Advice.finding(
+              pool.available() ? Finding.Level.WARNING : Finding.Level.FAULT, subject, trouble));
     }
     for (PoolInfo.DrainedBy by : pool.drainedBy()) {
       String fix =
@@ -170,19 +197,6 @@ final class Diagnosis {
           };
       findings.add(Finding.warning(subject, "It is drained, and takes no new jobs.", fix));
     }
-  }
-
-  private static String fix(Reason trouble) {
-    return switch (trouble) {
-      case TARGET_MISSING -> "Create the target, or correct the name that points to it.";
-      case PERMISSION_MISSING -> "Grant the permission that is named.";
-      case CONFLICT -> "Leave the target one writer.";
-      case UNSCHEDULABLE -> "Add nodes that fit its pods, or lower what they request.";
-      case QUOTA_EXCEEDED -> "Raise the namespace's ResourceQuota, or lower maxRunners.";
-      case RUNNERS_FAILING -> "Read the events and logs of its pods.";
-      case INVALID_POOL -> "Correct its manifest. runnel check FILE names the line.";
-      default -> "See the pool's conditions and events, with kubectl describe.";
-    };
   }
 
   private void unmatched(Status.Unmatched unmatched) {

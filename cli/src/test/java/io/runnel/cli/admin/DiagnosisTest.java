@@ -10,6 +10,7 @@ import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.state.Cluster;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,7 @@ class DiagnosisTest {
   private List<Status.ClusterInfo> clusters =
       List.of(cluster("local", Cluster.Liveness.LIVE, false));
   private List<Status.Rejected> rejected = List.of();
+  private List<Finding> ofTheActuator = List.of();
   private long setAside;
 
   @Test
@@ -67,6 +69,22 @@ class DiagnosisTest {
   }
 
   @Test
+  void aPoolThatTheActuatorFindsBrokenTooIsListedOnce() {
+    Trouble trouble = new Trouble(Reason.QUOTA_EXCEEDED, "Over quota. Raise it.");
+    pools = List.of(pool("tight", true, trouble), pool("airtight", true, trouble));
+    ofTheActuator =
+        List.of(
+            Finding.fault("RunnerPool ci/tight", "Over quota.", "Raise it."),
+            Finding.fault("RunnerPool ci/unheard-of", "Over quota.", "Raise it."));
+
+    assertThat(complaints())
+        .containsExactly(
+            "FAULT RunnerPool ci/unheard-of",
+            "FAULT pool local/ci/tight",
+            "WARNING pool local/ci/airtight");
+  }
+
+  @Test
   void noPoolsAndRecordsSetAsideAreNamed() {
     pools = List.of();
     setAside = 2;
@@ -79,8 +97,10 @@ class DiagnosisTest {
     var fleet =
         new Status.FleetInfo(
             "cloud", lastDelivery, clusters, Map.of(), List.of(), List.of(), rejected, setAside);
+    List<Finding> all = new ArrayList<>(ofTheActuator);
+    all.addAll(Diagnosis.of(new Status(NOW, pools, List.of(fleet))));
     List<Finding> found =
-        Diagnosis.of(new Status(NOW, pools, List.of(fleet))).stream()
+        Diagnosis.withEachPoolOnce(all).stream()
             .filter(f -> f.level() != Finding.Level.OK)
             .toList();
     assertThat(found).allSatisfy(finding -> assertThat(finding.fix()).isNotBlank());

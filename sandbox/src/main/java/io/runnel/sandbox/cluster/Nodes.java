@@ -1,10 +1,14 @@
 package io.runnel.sandbox.cluster;
 
 import io.fabric8.kubernetes.api.model.BindingBuilder;
+import io.fabric8.kubernetes.api.model.DaemonEndpoint;
+import io.fabric8.kubernetes.api.model.NodeAddress;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.NodeDaemonEndpoints;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.runnel.sandbox.Loopback;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +38,23 @@ final class Nodes {
   void lose(String name) {
     if (capacities.remove(name) != null) {
       setReady(name, "Unknown");
+    }
+  }
+
+  /** Tells the API server where to ask these nodes for logs. */
+  void serveAt(int port) {
+    for (String name : capacities.keySet()) {
+      client
+          .nodes()
+          .withName(name)
+          .editStatus(
+              node ->
+                  node.edit()
+                      .editStatus()
+                      .withAddresses(new NodeAddress(Loopback.HOST, "InternalIP"))
+                      .withDaemonEndpoints(new NodeDaemonEndpoints(new DaemonEndpoint(port)))
+                      .endStatus()
+                      .build());
     }
   }
 

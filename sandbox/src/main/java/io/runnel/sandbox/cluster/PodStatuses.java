@@ -3,6 +3,7 @@ package io.runnel.sandbox.cluster;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
+import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodCondition;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 /** Writes the statuses that a scheduler and a kubelet give a pod. */
 record PodStatuses(KubernetesClient client) {
   static final int KILLED = 137;
+  private static final int NOT_STARTED = 128;
 
   static boolean hasEnded(Pod pod) {
     return pod.getStatus() != null
@@ -40,10 +42,75 @@ record PodStatuses(KubernetesClient client) {
   }
 
   void missingSecret(Pod pod, String secret) {
-    var state =
-        new ContainerStateBuilder()
-            .withNewWaiting("secret \"" + secret + "\" not found", "CreateContainerConfigError");
-    write(pod, status(pod, "Pending", state.build()).build());
+    waits(pod, "CreateContainerConfigError", "secret \"" + secret + "\" not found");
+  }
+
+  /** True if the pod has ended of it. */
+  boolean suffer(Pod pod, Mishap mishap) {
+    if (mishap instanceof Mishap.Crashes crash) {
+      return fail(pod, crash.container(), terminated(crash.code()));
+    }
+    if (mishap instanceof Mishap.CannotRun refusal) {
+      ContainerState end = terminated(NOT_STARTED);
+      end.getTerminated().setReason("StartError");
+      end.getTerminated().setMessage(refusal.message());
+      return fail(pod, "runner", end);
+    }
+    if (mishap instanceof Mishap.Waits waits) {
+      waits(pod, waits.reason(), waits.message());
+    } else if (mishap instanceof Mishap.Warns warning) {
+      waits(pod, "ContainerCreating", "");
+      warn(pod, warning);
+    }
+    return false;
+  }
+
+  private void waits(Pod pod, String reason, String message) {
+    write(pod, status(pod, "Pending", waiting(reason, message)).build());
+  }
+
+  private void warn(Pod pod, Mishap.Warns warning) {
+    var event =
+        new EventBuilder()
+            .withNewMetadata()
+            .withGenerateName(pod.getMetadata().getName() + ".")
+            .withNamespace(pod.getMetadata().getNamespace())
+            .endMetadata()
+            .withType("Warning")
+            .withReason(warning.reason())
+            .withMessage(warning.message())
+            .withNewInvolvedObject()
+            .withKind("Pod")
+            .withNamespace(pod.getMetadata().getNamespace())
+            .withName(pod.getMetadata().getName())
+            .withUid(pod.getMetadata().getUid())
+            .endInvolvedObject();
+    client.resource(event.build()).create();
+  }
+
+  private boolean fail(Pod pod, String container, ContainerState end) {
+    boolean forGood = "Never".equals(pod.getSpec().getRestartPolicy());
+    var failed = new ContainerStatusBuilder().withName(container).withImage("").withImageID("");
+    if (forGood) {
+      failed.withRestartCount(0).withState(end);
+    } else {
+      failed.withRestartCount(2).withState(waiting("CrashLoopBackOff", "back-off 20s"));
+      failed.withLastState(end);
+    }
+    boolean succeeded = end.getTerminated().getExitCode() == 0;
+    String phase = !forGood ? "Running" : succeeded ? "Succeeded" : "Failed";
+    PodStatusBuilder status = status(pod, phase, waiting("PodInitializing", ""));
+    if (pod.getSpec().getInitContainers().stream().anyMatch(c -> c.getName().equals(container))) {
+      status.withInitContainerStatuses(failed.withReady(false).build());
+    } else {
+      status.withContainerStatuses(failed.withReady(false).build());
+    }
+    write(pod, status.build());
+    return forGood;
+  }
+
+  private static ContainerState waiting(String reason, String message) {
+    return new ContainerStateBuilder().withNewWaiting(message, reason).build();
   }
 
   void running(Pod pod) {
@@ -59,11 +126,19 @@ record PodStatuses(KubernetesClient client) {
   }
 
   void evicted(Pod pod) {
+    String why = "The node was low on resource: memory.";
+    PodCondition disrupted =
+        condition("DisruptionTarget", true)
+            .edit()
+            .withReason("TerminationByKubelet")
+            .withMessage(why)
+            .build();
     write(
         pod,
         status(pod, "Failed", terminated(KILLED))
             .withReason("Evicted")
-            .withMessage("The node was low on resource: memory.")
+            .withMessage(why)
+            .addToConditions(disrupted)
             .build());
   }
 

@@ -30,6 +30,7 @@ public final class StandInKubelet implements AutoCloseable {
     UNSCHEDULABLE,
     BOUND,
     LACKS_SECRET,
+    SPOILED,
     RUNNING,
     ENDED,
     DELETED
@@ -60,6 +61,8 @@ public final class StandInKubelet implements AutoCloseable {
   private final Loop loop = new Loop("stand-in-kubelet", this::pass);
   private Function<Pod, Behaviour> behaviours = pod -> Behaviour.NORMAL;
   private Duration startDelay = Duration.ZERO;
+  private @Nullable Mishap mishap;
+  private @Nullable ContainerLogs logs;
 
   private StandInKubelet(KubernetesClient client, String namespace, StandInGitHub github) {
     this.client = client;
@@ -84,6 +87,20 @@ public final class StandInKubelet implements AutoCloseable {
   /** Chooses, as each pod starts from now on, what its runner will do. */
   public synchronized void behave(Function<Pod, Behaviour> choice) {
     behaviours = choice;
+  }
+
+  /** Keeps pods from starting until {@link #mend}. A crash's log is served for today's nodes. */
+  public synchronized void spoil(Mishap what) {
+    mishap = what;
+    if (what instanceof Mishap.Crashes crash) {
+      closeLogs();
+      logs = new ContainerLogs(crash.container(), crash.log());
+      nodes.serveAt(logs.port());
+    }
+  }
+
+  public synchronized void mend() {
+    mishap = null;
   }
 
   /** The time from scheduling a pod to running it, as if its image were being pulled. */
@@ -136,6 +153,14 @@ public final class StandInKubelet implements AutoCloseable {
   public void close() {
     loop.close();
     pods.close();
+    closeLogs();
+  }
+
+  private synchronized void closeLogs() {
+    if (logs != null) {
+      logs.close();
+      logs = null;
+    }
   }
 
   private synchronized void pass() {
@@ -193,6 +218,12 @@ public final class StandInKubelet implements AutoCloseable {
   }
 
   private void run(Pod pod, Progress progress) {
+    if (mishap != null) {
+      if (progress.stage != Stage.SPOILED) {
+        progress.stage = statuses.suffer(pod, mishap) ? Stage.ENDED : Stage.SPOILED;
+      }
+      return;
+    }
     RunnerImage image;
     try {
       image = RunnerImage.of(pod, client);
