@@ -215,6 +215,7 @@
           <configuration>
             <systemPropertyVariables>
               <runnel.root>${maven.multiModuleProjectDirectory}</runnel.root>
+              <runnel.version>${project.version}</runnel.version>
               <!-- No test may find the developer's own cluster. -->
               <kubernetes.disable.autoConfig>true</kubernetes.disable.autoConfig>
             </systemPropertyVariables>

@@ -3,6 +3,7 @@ package io.runnel.audit;
 import static io.runnel.audit.Recording.QUIET;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.runnel.audit.history.Archive;
 import io.runnel.audit.history.Export;
@@ -16,6 +17,7 @@ import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerGroup;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Sha256;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Request;
@@ -44,17 +46,19 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Every release must open what each earlier one stored. A release has a folder of fixtures, which
- * -Drunnel.regenerate rewrites until that release is out. After it, raise {@link #UNRELEASED}.
+ * -Drunnel.regenerate rewrites until its SHA256SUMS seals it. See docs/releases.md.
  */
 class FixturesTest {
   private static final Path FIXTURES =
       Path.of(System.getProperty("runnel.root"), "audit/src/test/resources/fixtures");
-  private static final String UNRELEASED = "0.2.0";
+  private static final String UNRELEASED = System.getProperty("runnel.version");
+  private static final String SEAL = "SHA256SUMS";
   private static final Map<String, Wire<?>> WIRES =
       Map.of(
           "Event",
@@ -73,19 +77,52 @@ class FixturesTest {
   @BeforeAll
   static void regenerateIfAsked() throws IOException {
     if (System.getProperty("runnel.regenerate") != null) {
-      Path folder = Files.createDirectories(FIXTURES.resolve(UNRELEASED));
-      Export.write(script().recorded(), folder.resolve("archive.avro"), Export.Format.AVRO, QUIET);
-      Files.write(
-          folder.resolve("records.txt"),
-          samples().entrySet().stream()
-              .map(sample -> sample.getKey() + " " + HexFormat.of().formatHex(sample.getValue()))
-              .toList());
+      regenerate(FIXTURES.resolve(UNRELEASED));
     }
+  }
+
+  private static void regenerate(Path folder) throws IOException {
+    assertThat(folder.resolve(SEAL))
+        .as("%s is released. Raise the version in the POMs first", folder.getFileName())
+        .doesNotExist();
+    Files.createDirectories(folder);
+    Export.write(script().recorded(), folder.resolve("archive.avro"), Export.Format.AVRO, QUIET);
+    Files.write(
+        folder.resolve("records.txt"),
+        samples().entrySet().stream()
+            .map(sample -> sample.getKey() + " " + HexFormat.of().formatHex(sample.getValue()))
+            .toList());
   }
 
   static List<Path> releases() throws IOException {
     try (Stream<Path> folders = Files.list(FIXTURES)) {
       return folders.sorted().toList();
+    }
+  }
+
+  @Test
+  void regeneratingRefusesAReleasedFolder(@TempDir Path release) throws IOException {
+    Files.createFile(release.resolve(SEAL));
+
+    assertThatThrownBy(() -> regenerate(release)).hasMessageContaining("is released");
+    assertThat(release).isDirectoryNotContaining(file -> !file.endsWith(SEAL));
+  }
+
+  @Test
+  void whatWasReleasedIsSealedAndUnchanged() throws IOException {
+    for (Path release : releases()) {
+      if (release.endsWith(UNRELEASED) && Files.notExists(release.resolve(SEAL))) {
+        continue;
+      }
+      List<String> sums = new ArrayList<>();
+      try (Stream<Path> files = Files.list(release)) {
+        for (Path file : files.filter(it -> !it.endsWith(SEAL)).toList()) {
+          sums.add(Sha256.of(Files.readAllBytes(file)) + "  " + file.getFileName());
+        }
+      }
+      assertThat(sums)
+          .as("The fixtures of %s must never change", release.getFileName())
+          .containsExactlyInAnyOrderElementsOf(Files.readAllLines(release.resolve(SEAL)));
     }
   }
 
