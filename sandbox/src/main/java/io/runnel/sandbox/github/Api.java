@@ -30,6 +30,11 @@ record Api(
       Matcher path = call.path.matcher(http.path());
       if (call.method.equals(http.method().name()) && path.matches()) {
         Fault fault = calls.arrive(call).orElse(null);
+        if (fault instanceof Fault.Answer answer) {
+          calls.answered(call, answer.code());
+          http.response().setStatusCode(answer.code()).end(answer.body());
+          return;
+        }
         Reply reply = serve(call, path, http, body, fault);
         calls.answered(call, reply.status());
         if (fault instanceof Fault.LostReply) {
@@ -61,7 +66,7 @@ record Api(
         }
         return metered(request);
       } finally {
-        limits.describe(request.credential(), http.response().headers());
+        limits.describe(request.credential(), call, http.response().headers());
       }
     } catch (Refusal refusal) {
       return Reply.error(refusal.status, refusal.getMessage());
@@ -84,7 +89,7 @@ record Api(
       return reply;
     } finally {
       if (!free) {
-        limits.charge(request.credential());
+        limits.charge(request.credential(), request.call());
       }
     }
   }
@@ -115,7 +120,7 @@ record Api(
       case CREATE_TOKEN -> app.createToken(request);
       case LIST_INSTALLATION_REPOSITORIES -> app.repositories(request);
       case GET_RATE_LIMIT -> {
-        JsonNode quota = limits.quota(request.credential());
+        JsonNode quota = limits.quota(request.credential(), request.call());
         yield Reply.ok(
             Json.object("rate", quota, "resources", Json.object("core", quota, "search", quota)));
       }

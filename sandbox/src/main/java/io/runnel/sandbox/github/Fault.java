@@ -7,6 +7,9 @@ public sealed interface Fault {
   /** It has no effect, and gets this status. */
   record Status(int code) implements Fault {}
 
+  /** It has no effect, and gets this text, as from a proxy on the way. */
+  record Answer(int code, String body) implements Fault {}
+
   /** It gets 403 with {@code retry-after}, as does every call of its credential until then. */
   record RetryAfter(Duration pause) implements Fault {}
 

@@ -29,7 +29,12 @@ public final class RateLimits {
 
   private record Endpoint(Credential credential, Call call) {}
 
-  private final Map<Credential, Window> quotas = new HashMap<>();
+  private record Bucket(String resource, int calls) {}
+
+  private record Quota(Credential credential, String resource) {}
+
+  private final Map<Call, Bucket> buckets = new HashMap<>();
+  private final Map<Quota, Window> quotas = new HashMap<>();
   private final Map<Endpoint, Window> points = new HashMap<>();
   private final Map<Credential, Instant> barredUntil = new HashMap<>();
   private int calls = OUT_OF_REACH;
@@ -44,6 +49,11 @@ public final class RateLimits {
     this.calls = calls;
     this.callsPer = per;
     quotas.clear();
+  }
+
+  /** Counts one kind of call apart from the rest, in a bucket of this name and size. */
+  public synchronized void bucket(String resource, int calls, Call counted) {
+    buckets.put(counted, new Bucket(resource, calls));
   }
 
   /** Allows so many points for each endpoint in each window: a read costs 1, a write 5. */
@@ -76,32 +86,41 @@ public final class RateLimits {
           403,
           "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.");
     }
-    if (current(quotas, credential, callsPer).used >= calls) {
+    if (window(credential, call).used >= bucketOf(call).calls()) {
       throw new Refusal(403, "API rate limit exceeded");
     }
   }
 
-  synchronized void charge(Credential credential) {
-    current(quotas, credential, callsPer).used++;
+  synchronized void charge(Credential credential, Call call) {
+    window(credential, call).used++;
   }
 
-  synchronized ObjectNode quota(Credential credential) {
-    Window window = current(quotas, credential, callsPer);
+  synchronized ObjectNode quota(Credential credential, Call call) {
+    Window window = window(credential, call);
+    int limit = bucketOf(call).calls();
     return Json.object(
         "limit",
-        calls,
+        limit,
         "used",
         window.used,
         "remaining",
-        calls - window.used,
+        limit - window.used,
         "reset",
         window.reset);
   }
 
-  void describe(Credential credential, MultiMap headers) {
-    quota(credential)
+  synchronized void describe(Credential credential, Call call, MultiMap headers) {
+    quota(credential, call)
         .forEachEntry((name, value) -> headers.set("x-ratelimit-" + name, value.asString()));
-    headers.set("x-ratelimit-resource", "core");
+    headers.set("x-ratelimit-resource", bucketOf(call).resource());
+  }
+
+  private Bucket bucketOf(Call call) {
+    return buckets.getOrDefault(call, new Bucket("core", calls));
+  }
+
+  private Window window(Credential credential, Call call) {
+    return current(quotas, new Quota(credential, bucketOf(call).resource()), callsPer);
   }
 
   private static <K> Window current(Map<K, Window> windows, K key, Duration length) {
