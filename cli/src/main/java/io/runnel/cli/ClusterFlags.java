@@ -102,7 +102,8 @@ final class ClusterFlags {
   }
 
   static Config access(@Nullable Path kubeconfig, Map<String, String> environment) {
-    return kubeconfig == null ? lookUp(environment) : read(kubeconfig);
+    return ClusterAccess.complete(
+        kubeconfig == null ? lookUp(environment) : read(kubeconfig), environment);
   }
 
   private static Config lookUp(Map<String, String> environment) {

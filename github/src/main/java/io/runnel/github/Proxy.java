@@ -7,7 +7,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,17 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param authorization the value of Proxy-Authorization
  */
 record Proxy(InetSocketAddress address, @Nullable String authorization) {
-  /** Null if the endpoint is reached directly. As in Go, loopback always is. */
+  /** Null if the endpoint is reached directly. */
   static @Nullable Proxy of(Endpoint endpoint) {
     URI url = endpoint.url();
     String variable = "https".equalsIgnoreCase(url.getScheme()) ? "HTTPS_PROXY" : "HTTP_PROXY";
     String value = lookUp(endpoint, variable);
-    String host = String.valueOf(url.getHost()).toLowerCase(Locale.ROOT);
-    int port = url.getPort() >= 0 ? url.getPort() : variable.equals("HTTPS_PROXY") ? 443 : 80;
     if (value.isEmpty()
-        || host.matches("localhost|127(\\.\\d+){3}|\\[::1]")
-        || Stream.of(lookUp(endpoint, "NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+"))
-            .anyMatch(entry -> exempts(entry, host, port))) {
+        || NoProxy.isLoopback(url)
+        || NoProxy.exempts(lookUp(endpoint, "NO_PROXY"), url)) {
       return null;
     }
     try {
@@ -44,11 +40,6 @@ record Proxy(InetSocketAddress address, @Nullable String authorization) {
     } catch (URISyntaxException e) {
       throw malformed(variable);
     }
-  }
-
-  private static boolean exempts(String entry, String host, int port) {
-    String domain = entry.replaceFirst("^\\*?\\.", "").replaceFirst(":" + port + "$", "");
-    return entry.equals("*") || host.equals(domain) || host.endsWith("." + domain);
   }
 
   private static String lookUp(Endpoint endpoint, String variable) {

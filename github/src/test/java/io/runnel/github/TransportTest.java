@@ -132,6 +132,32 @@ class TransportTest {
     assertThat(Proxy.of(endpoint) != null).isEqualTo(proxied);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "git.corp.example|a.org, *.corp.example|false",
+        "git.corp.example|10.0.0.0/8, 0.0.0.0/0|true",
+        "10.96.0.1|.svc, 10.96.0.0/12|false",
+        "10.112.0.1|10.96.0.0/12|true",
+        "10.96.0.1|0.0.0.0/0|false",
+        "10.96.0.1|10.96.0.1:443|false",
+        "10.96.0.1|96.0.1|true",
+        "10.96.0.1|10.96.0.0/33, 999.0.0.0/8, /, fd00::/8, ::x/1|true",
+        "[fd00::1]|fd00::/8|false",
+        "[fd00::1]|fd00:0::1|false",
+        "[fd00::1]|[fd00::1]:443|false",
+        "[fe00::1]|fd00::/8, 0.0.0.0/0|true"
+      })
+  void noProxyExemptsWildcardsAddressesAndRanges(String host, String noProxy, boolean proxied) {
+    var endpoint =
+        new Endpoint(
+            URI.create("https://" + host),
+            null,
+            Map.of("HTTPS_PROXY", "proxy.test:3128", "NO_PROXY", noProxy));
+    assertThat(Proxy.of(endpoint) != null).isEqualTo(proxied);
+  }
+
   private Runners redirectingTo(String location) throws IOException {
     server = HttpServer.create(LOOPBACK, 0);
     server.createContext("/repositories", this::noContent);
