@@ -41,14 +41,14 @@ record Answer(Call call, HttpResponse<byte[]> response) {
     }
     try {
       T value = Json.MAPPER.readValue(response.body(), type);
-      if (value != null) {
+      if (value != null && Shape.isWhole(value)) {
         return value;
       }
     } catch (JacksonException e) {
       // Jackson's message is left out: it quotes the body, which can hold a secret.
-      throw unreadable(call);
+      throw unreadable();
     }
-    throw unreadable(call);
+    throw unreadable();
   }
 
   /** GitHub's own words for a refusal. */
@@ -85,11 +85,14 @@ record Answer(Call call, HttpResponse<byte[]> response) {
             + advice);
   }
 
-  static GitHubException unreadable(Call call) {
+  GitHubException unreadable() {
+    return unreadable(call, status());
+  }
+
+  static GitHubException unreadable(Call call, int status) {
     return new GitHubException(
         502,
-        "The answer to "
-            + call
-            + " is not the JSON that GitHub sends. Check the fleet's url and apiUrl.");
+        "The answer to %s (%d) is not the JSON that GitHub sends. Check the fleet's url and apiUrl, and any proxy on the way."
+            .formatted(call, status));
   }
 }

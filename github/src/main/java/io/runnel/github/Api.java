@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What every call has in common: signing in, the budget, redirects, ETags and paging. */
@@ -31,6 +32,7 @@ final class Api {
   private final Transport transport;
   private final @Nullable Installations installations;
   private final Map<String, Budget> budgets = new ConcurrentHashMap<>();
+  private final Set<String> watched = ConcurrentHashMap.newKeySet();
   private final Pages pages = new Pages();
   private volatile @Nullable Identity lastToken;
 
@@ -52,11 +54,12 @@ final class Api {
 
   List<Quota> quotas() {
     return new TreeMap<>(budgets)
-        .values().stream().flatMap(budget -> budget.quota().stream()).toList();
+        .values().stream().flatMap(budget -> budget.quotas().stream()).toList();
   }
 
-  Optional<Quota> quotaFor(@Nullable Scope scope) {
-    return budgetOf(identityFor(scope)).quota();
+  Optional<Quota> quotaFor(Call call) {
+    Budget budget = budgetOf(identityFor(call.scope()));
+    return budget.quota(budget.resourceOf(call));
   }
 
   /** Empty on 404. */
@@ -73,20 +76,33 @@ final class Api {
 
   /** The items of every page. */
   <P, T> List<T> all(Call first, Class<P> type, Function<P, List<T>> items) {
+    return all(first, type, items, page -> 0);
+  }
+
+  /**
+   * The same, for a list in which absence has a meaning. The total may count what the credentials
+   * cannot see, so it is held only against a list that ends on an empty page or a full one.
+   */
+  <P, T> List<T> all(
+      Call first, Class<P> type, Function<P, List<T>> items, ToIntFunction<P> total) {
     List<T> all = new ArrayList<>();
     Call call = first.with("per_page", PAGE_SIZE);
     for (int count = 0; count < MAX_PAGES; count++) {
       Page<P> page = page(call, type);
       List<T> listed = items.apply(page.value());
-      if (listed == null) {
-        throw Answer.unreadable(call);
-      }
       if (page.next() == null && listed.size() == PAGE_SIZE) {
         // An ETag covers the body alone: a full last page can gain a successor and stay the same.
         pages.forget(call);
       }
       all.addAll(listed);
       if (page.next() == null) {
+        if (listed.size() % PAGE_SIZE == 0 && all.size() < total.applyAsInt(page.value())) {
+          throw new GitHubException(
+              502,
+              "The answer to "
+                  + call
+                  + " lists fewer than it counts. Check any proxy on the way, and what the fleet's credentials may see.");
+        }
         return all;
       }
       call = call.withQuery(page.next());
@@ -109,7 +125,7 @@ final class Api {
     return page;
   }
 
-  /** Returns any answer but a rate limit. */
+  /** Returns any answer but a rate limit, or a 404 that is not GitHub's. */
   Answer send(Call call) {
     return send(call, null);
   }
@@ -119,9 +135,25 @@ final class Api {
     Answer answer = follow(call, identity, etag);
     if (answer.status() == 401 && installations != null && call.scope() != null) {
       installations.refused(call.scope(), identity);
-      return follow(call, identityFor(call.scope()), etag);
+      answer = follow(call, identityFor(call.scope()), etag);
+    }
+    if (answer.status() == 404 && answer.message().isEmpty()) {
+      // GitHub words its own. This one is a proxy's, and says nothing of what exists.
+      throw answer.unreadable();
+    }
+    if (answer.status() == 401 && call.scope() == null && mayNotKnowClientIds()) {
+      throw new GitHubException(
+          401,
+          answer.failure().getMessage()
+              + " Enterprise Server takes a client id only from 3.18: before that, give app.id the App's number.");
     }
     return answer;
+  }
+
+  private boolean mayNotKnowClientIds() {
+    return !endpoint.isCloud()
+        && credentials instanceof Credentials.App app
+        && !app.id().matches("\\d+");
   }
 
   /** GitHub redirects after a rename. The method is kept, and the token never leaves the host. */
@@ -165,6 +197,15 @@ final class Api {
       throw new GitHubException(0, call + " failed: " + e.getMessage() + ".");
     } finally {
       budget.release();
+      watchOtherBuckets(budget);
+    }
+  }
+
+  private void watchOtherBuckets(Budget budget) {
+    for (Quota quota : budget.quotas()) {
+      if (!quota.isCore() && watched.add(quota.name())) {
+        usage.watch(quota.name(), () -> budget.quota(quota.resource()));
+      }
     }
   }
 
@@ -205,7 +246,7 @@ final class Api {
         identity.name(),
         name -> {
           Budget budget = new Budget(name, endpoint.isCloud(), clock);
-          usage.watch(name, budget::quota);
+          usage.watch(name, () -> budget.quota(Quota.CORE));
           return budget;
         });
   }

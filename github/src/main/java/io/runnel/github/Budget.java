@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One credential's allowance under GitHub's primary and secondary rate limits. */
@@ -23,6 +24,18 @@ final class Budget {
   private static final int MAX_DOUBLINGS = 4;
   private static final Duration KEEP_FOR_STARTS = Duration.ofHours(1);
 
+  /** GitHub has about a dozen, and each makes metrics. */
+  private static final int MAX_BUCKETS = 32;
+
+  /** One of the primary limits, which GitHub counts apart. */
+  private static final class Bucket {
+    private @Nullable Quota quota;
+    private Instant emptyUntil = Instant.MIN;
+
+    /** What this process has spent since the quota was last reset. */
+    private long spent;
+  }
+
   private final String credential;
   private final boolean paced;
   private final Clock clock;
@@ -30,14 +43,15 @@ final class Budget {
   /** When each call of the last minute was made, by endpoint. */
   private final Map<String, Deque<Instant>> recent = new HashMap<>();
 
-  private @Nullable Quota quota;
+  private final Map<String, Bucket> buckets = new TreeMap<>();
+
+  /** The bucket that each endpoint was last counted in. Only an answer tells. */
+  private final Map<String, String> resources = new HashMap<>();
+
   private Instant pausedUntil = Instant.MIN;
   private int refusalsInARow;
   private int inFlight;
   private Instant keptForStartsUntil = Instant.MIN;
-
-  /** What this process has spent since the quota was last reset. */
-  private long spent;
 
   /** A paced budget keeps below the secondary limit; any budget obeys a refusal. */
   Budget(String credential, boolean paced, Clock clock) {
@@ -54,15 +68,20 @@ final class Budget {
       keptForStartsUntil = now.plus(KEEP_FOR_STARTS);
     }
     if (now.isBefore(pausedUntil)) {
-      throw limited();
+      throw limited(pausedUntil);
     }
+    Bucket bucket = bucketOf(call);
+    Quota quota = bucket.quota;
     if (quota != null
         && now.isBefore(quota.resetsAt())
         && quota.availableTo(call.priority()) == 0) {
       throw new RateLimitedException(
           "The %s has %d of %d calls left, too few to spend on %s."
-              .formatted(credential, quota.remaining(), quota.limit(), call),
+              .formatted(quota.name(), quota.remaining(), quota.limit(), call),
           quota.resetsAt());
+    }
+    if (now.isBefore(bucket.emptyUntil)) {
+      throw limited(bucket.emptyUntil);
     }
     if (inFlight >= MAX_CONCURRENT - call.priority().reserveOf(MAX_CONCURRENT)) {
       throw new RateLimitedException(
@@ -99,33 +118,43 @@ final class Budget {
     Optional<Long> remaining = answer.number("x-ratelimit-remaining");
     Optional<Long> limit = answer.number("x-ratelimit-limit");
     Optional<Instant> reset = answer.number("x-ratelimit-reset").map(Instant::ofEpochSecond);
+    answer
+        .headers()
+        .firstValue("x-ratelimit-resource")
+        .filter(name -> name.matches("[a-z0-9_]{1,64}"))
+        .filter(name -> buckets.containsKey(name) || buckets.size() < MAX_BUCKETS)
+        .ifPresent(name -> resources.put(endpointOf(answer.call()), name));
+    Bucket bucket = bucketOf(answer.call());
     if (remaining.isPresent() && limit.isPresent() && reset.isPresent()) {
-      if (quota != null && !quota.resetsAt().equals(reset.get())) {
-        spent = 0;
+      if (bucket.quota != null && !bucket.quota.resetsAt().equals(reset.get())) {
+        bucket.spent = 0;
       }
-      spent += answer.status() == 304 ? 0 : 1;
-      if (limit.get() - remaining.get() > spent + inFlight) {
+      bucket.spent += answer.status() == 304 ? 0 : 1;
+      if (limit.get() - remaining.get() > bucket.spent + inFlight) {
         // Another process spends it too, and that may be an actuator.
         keptForStartsUntil = now.plus(KEEP_FOR_STARTS);
       }
-      quota =
+      bucket.quota =
           new Quota(
               credential,
               limit.get(),
               remaining.get(),
               reset.get(),
-              now.isBefore(keptForStartsUntil));
+              now.isBefore(keptForStartsUntil),
+              resourceOf(answer.call()));
     }
+    Optional<Instant> retry = answer.number("retry-after").map(now::plusSeconds);
     Optional<Instant> told =
-        answer
-            .number("retry-after")
-            .map(now::plusSeconds)
-            .or(() -> remaining.filter(left -> left == 0).flatMap(left -> reset));
+        retry.or(() -> remaining.filter(left -> left == 0).flatMap(left -> reset));
     boolean refused =
         answer.status() == 429
             || (answer.status() == 403
                 && (told.isPresent()
                     || answer.message().toLowerCase(Locale.ROOT).contains("rate limit")));
+    if (refused && retry.isEmpty() && told.isPresent()) {
+      bucket.emptyUntil = Collections.max(List.of(told.get(), now.plusSeconds(1)));
+      throw limited(bucket.emptyUntil);
+    }
     if (now.isAfter(pausedUntil)) {
       // Calls that were under way when a pause began neither lengthen nor end the back-off.
       refusalsInARow = refused ? Math.min(refusalsInARow + 1, MAX_DOUBLINGS + 1) : 0;
@@ -133,23 +162,40 @@ final class Budget {
     if (refused) {
       Instant until = told.orElse(now.plusSeconds(60L << Math.max(0, refusalsInARow - 1)));
       pausedUntil = Collections.max(List.of(pausedUntil, until, now.plusSeconds(1)));
-      throw limited();
+      throw limited(pausedUntil);
     }
   }
 
   /** Another secret has an allowance of its own. */
   synchronized void forget() {
-    quota = null;
-    spent = 0;
+    buckets.clear();
     pausedUntil = Instant.MIN;
   }
 
-  /** Empty if GitHub has named no limit for the present hour. */
-  synchronized Optional<Quota> quota() {
-    return Optional.ofNullable(quota).filter(known -> clock.instant().isBefore(known.resetsAt()));
+  /** Of each bucket for which GitHub has named a limit for the present hour. */
+  synchronized List<Quota> quotas() {
+    return buckets.keySet().stream().flatMap(resource -> quota(resource).stream()).toList();
   }
 
-  private RateLimitedException limited() {
-    return new RateLimitedException("GitHub has rate limited the " + credential + ".", pausedUntil);
+  synchronized Optional<Quota> quota(String resource) {
+    return Optional.ofNullable(buckets.get(resource))
+        .map(bucket -> bucket.quota)
+        .filter(known -> clock.instant().isBefore(known.resetsAt()));
+  }
+
+  synchronized String resourceOf(Call call) {
+    return resources.getOrDefault(endpointOf(call), Quota.CORE);
+  }
+
+  private Bucket bucketOf(Call call) {
+    return buckets.computeIfAbsent(resourceOf(call), resource -> new Bucket());
+  }
+
+  private static String endpointOf(Call call) {
+    return call.operation() + (call.scope() == null ? "" : " " + call.scope().kind());
+  }
+
+  private RateLimitedException limited(Instant until) {
+    return new RateLimitedException("GitHub has rate limited the " + credential + ".", until);
   }
 }

@@ -16,7 +16,7 @@ public sealed interface Credentials {
   /**
    * A GitHub App.
    *
-   * @param id its client id or App id
+   * @param id its App id, or its client id, which Enterprise Server takes from 3.18
    * @param privateKey PEM, in PKCS#1 or PKCS#8
    * @param installationId null to discover each owner's installation
    */

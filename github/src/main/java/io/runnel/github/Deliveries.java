@@ -33,7 +33,12 @@ public final class Deliveries {
   }
 
   /** Attempts, newest first. {@code next} leads to older ones. */
-  public record Page(List<Attempt> attempts, @Nullable String next) {}
+  public record Page(List<Attempt> attempts, @Nullable String next) {
+    /** Whether it ends the log as would a page that lost its rows, or its link to the next. */
+    public boolean endsInDoubt() {
+      return next == null && attempts.size() % Api.PAGE_SIZE == 0;
+    }
+  }
 
   /** What GitHub sent. The payload is the same JSON, but no longer the bytes that were signed. */
   public record Request(@Nullable Map<String, String> headers, @Nullable JsonNode payload) {
@@ -42,9 +47,9 @@ public final class Deliveries {
     }
   }
 
-  private record Detail(@Nullable Request request) {}
+  private record Detail(Request request) {}
 
-  private record App(@Nullable List<String> events) {}
+  private record App(List<String> events) {}
 
   private record Config(@Nullable String url) {}
 
@@ -73,21 +78,16 @@ public final class Deliveries {
   /** Empty if GitHub does not have the payload. */
   public Optional<Request> fetch(Attempt attempt) {
     Answer answer =
-        api.send(
-            Call.get(
-                "get_delivery",
-                hook.scope(),
-                path + "/deliveries/" + attempt.id(),
-                attempt.isQueued() ? Priority.PULL : Priority.PROGRESS));
+        api.send(fetching(attempt.id(), attempt.isQueued() ? Priority.PULL : Priority.PROGRESS));
     return answer.status() == 404
         ? Optional.empty()
-        : Optional.ofNullable(answer.as(Detail.class).request())
+        : Optional.of(answer.as(Detail.class).request())
             .filter(request -> request.payload() != null && request.payload().isObject());
   }
 
   /** How many more deliveries of any action may be fetched before the quota is reset. */
   public long allowance() {
-    return api.quotaFor(hook.scope())
+    return api.quotaFor(fetching(0, Priority.PROGRESS))
         .map(quota -> quota.availableTo(Priority.PROGRESS))
         .orElse(Long.MAX_VALUE);
   }
@@ -104,7 +104,11 @@ public final class Deliveries {
             .isPresent();
     List<String> events =
         api.page(Call.get("get_app", null, "/app", Priority.PULL), App.class).value().events();
-    return new HookSettings(0, active, events == null ? List.of() : events);
+    return new HookSettings(0, active, events);
+  }
+
+  private Call fetching(long id, Priority priority) {
+    return Call.get("get_delivery", hook.scope(), path + "/deliveries/" + id, priority);
   }
 
   private Call call(String operation, String below) {

@@ -12,6 +12,12 @@ import java.util.List;
  * that would have to wait for quota throws {@link RateLimitedException} instead.
  */
 public final class GitHub {
+  private record App(long id) {}
+
+  private record Limits(Resources resources) {}
+
+  private record Resources() {}
+
   private final Api api;
 
   /** Calls nothing yet. Counts calls and quota in {@code meters}, under the fleet's name. */
@@ -55,11 +61,11 @@ public final class GitHub {
   /** Throws unless GitHub accepts the credentials. */
   public void checkCredentials() {
     if (api.isApp()) {
-      var unused = api.page(Call.get("get_app", null, "/app", Priority.START), Object.class);
+      var unused = api.page(Call.get("get_app", null, "/app", Priority.START), App.class);
     } else {
       // GitHub Enterprise Server answers 404 when its rate limits are off.
       var unused =
-          api.find(Call.get("get_rate_limit", null, "/rate_limit", Priority.START), Object.class);
+          api.find(Call.get("get_rate_limit", null, "/rate_limit", Priority.START), Limits.class);
     }
   }
 }

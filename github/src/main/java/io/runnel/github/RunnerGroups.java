@@ -1,11 +1,13 @@
 package io.runnel.github;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.RunnerGroup;
 import io.runnel.schemas.RunnerGroup.Visibility;
 import io.runnel.schemas.Scope;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +24,17 @@ public final class RunnerGroups {
       @JsonProperty("default") boolean isDefault,
       boolean inherited,
       @Nullable String visibility,
-      boolean allowsPublicRepositories) {}
+      boolean allowsPublicRepositories,
+      boolean restrictedToWorkflows,
+      @Nullable List<String> selectedWorkflows) {}
 
-  private record Listed(List<Group> runnerGroups) {}
+  /** A group whose runners get only the jobs of these workflows. */
+  @Internal
+  public record Restricted(String name, boolean isDefault, List<String> workflows) {}
 
-  private record Members(List<Repository> repositories) {}
+  private record Listed(int totalCount, List<Group> runnerGroups) {}
+
+  private record Members(int totalCount, List<Repository> repositories) {}
 
   private final Api api;
 
@@ -38,6 +46,20 @@ public final class RunnerGroups {
   public List<RunnerGroup> of(String organization, Priority priority) {
     Scope scope = new Scope(Scope.Kind.ORGANIZATION, organization);
     return list(scope, priority).stream().map(group -> describe(scope, group, priority)).toList();
+  }
+
+  /** Those of an organization's or an enterprise's own groups that are kept for some workflows. */
+  @Internal
+  public List<Restricted> restricted(Scope scope, Priority priority) {
+    return list(scope, priority).stream()
+        .filter(group -> group.restrictedToWorkflows() && !group.inherited())
+        .map(
+            group ->
+                new Restricted(
+                    group.name(),
+                    group.isDefault(),
+                    Objects.requireNonNullElse(group.selectedWorkflows(), List.of())))
+        .toList();
   }
 
   long idOf(Scope scope, @Nullable String name) {
@@ -63,13 +85,21 @@ public final class RunnerGroups {
   }
 
   private List<Group> list(Scope scope, Priority priority) {
-    return api.all(
-        Call.get("list_groups", scope, PATH, priority), Listed.class, Listed::runnerGroups);
+    Call call = Call.get("list_groups", scope, PATH, priority);
+    List<Group> groups = api.all(call, Listed.class, Listed::runnerGroups, Listed::totalCount);
+    if (groups.isEmpty()) {
+      // The default group cannot be deleted.
+      throw Answer.unreadable(call, 200);
+    }
+    return groups;
   }
 
   private RunnerGroup describe(Scope scope, Group group, Priority priority) {
+    if (group.visibility() == null) {
+      throw Answer.unreadable(Call.get("list_groups", scope, PATH, priority), 200);
+    }
     Visibility visibility =
-        switch (String.valueOf(group.visibility())) {
+        switch (group.visibility()) {
           case "selected" -> Visibility.SELECTED;
           case "private" -> Visibility.PRIVATE;
           default -> Visibility.ALL;
@@ -85,7 +115,8 @@ public final class RunnerGroups {
                         PATH + "/" + group.id() + "/repositories",
                         priority),
                     Members.class,
-                    Members::repositories)
+                    Members::repositories,
+                    Members::totalCount)
                 .stream()
                 .map(repository -> repository.ownerAndName().toLowerCase(Locale.ROOT))
                 .sorted()

@@ -5,6 +5,7 @@ import io.runnel.schemas.Scope;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.JobUpdate.Source;
 import io.runnel.schemas.event.JobUpdate.Status;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,16 +23,34 @@ public final class Runs {
   private static final List<String> UNFINISHED =
       List.of("queued", "in_progress", "waiting", "pending");
 
-  /** A workflow run, as of its latest attempt. */
+  /**
+   * A workflow run, as of its latest attempt.
+   *
+   * @param queuedSince when it last changed, if its status is queued
+   */
   public record Run(
-      long id, int attempt, boolean completed, String repository, boolean publicRepository) {}
+      long id,
+      int attempt,
+      boolean completed,
+      String repository,
+      boolean publicRepository,
+      @Nullable Instant queuedSince) {
+    public Run(
+        long id, int attempt, boolean completed, String repository, boolean publicRepository) {
+      this(id, attempt, completed, repository, publicRepository, null);
+    }
+  }
 
   private record WorkflowRun(
-      long id, int runAttempt, @Nullable String status, @Nullable Repository repository) {}
+      long id,
+      int runAttempt,
+      @Nullable String status,
+      @Nullable Repository repository,
+      @Nullable Instant updatedAt) {}
 
   private record ListedRuns(List<WorkflowRun> workflowRuns) {}
 
-  private record ListedJobs(List<WorkflowJob> jobs) {}
+  private record ListedJobs(int totalCount, List<WorkflowJob> jobs) {}
 
   private final Api api;
   private final Scope scope;
@@ -69,18 +88,18 @@ public final class Runs {
    */
   public List<JobUpdate> jobs(Run run, Source source, Priority priority) {
     Map<Long, WorkflowJob> latest = new LinkedHashMap<>();
-    api.all(
-            Call.get("list_jobs", scope, "/actions/runs/" + run.id() + "/jobs", priority)
-                .with("filter", "all"),
-            ListedJobs.class,
-            ListedJobs::jobs)
-        // Should a re-run keep a job's id, the end of its earlier attempt must not end it.
-        .forEach(
-            job ->
-                latest.merge(
-                    job.id(),
-                    job,
-                    (one, other) -> one.runAttempt() > other.runAttempt() ? one : other));
+    Call call =
+        Call.get("list_jobs", scope, "/actions/runs/" + run.id() + "/jobs", priority)
+            .with("filter", "all");
+    for (WorkflowJob job :
+        api.all(call, ListedJobs.class, ListedJobs::jobs, ListedJobs::totalCount)) {
+      if (job.status() == null || job.labels() == null) {
+        throw Answer.unreadable(call, 200);
+      }
+      // Should a re-run keep a job's id, the end of its earlier attempt must not end it.
+      latest.merge(
+          job.id(), job, (one, other) -> one.runAttempt() > other.runAttempt() ? one : other);
+    }
     return latest.values().stream().flatMap(job -> update(run, job, source).stream()).toList();
   }
 
@@ -98,7 +117,8 @@ public final class Runs {
         Math.max(1, run.runAttempt()),
         "completed".equals(run.status()),
         repository == null ? scope.name() : repository.ownerAndName(),
-        repository != null && repository.isPublic());
+        repository != null && repository.isPublic(),
+        "queued".equals(run.status()) ? run.updatedAt() : null);
   }
 
   /**

@@ -138,6 +138,56 @@ class GitHubTest {
   }
 
   @Test
+  void anEmptyBucketStopsOnlyTheCallsThatGitHubCountsInIt() {
+    standIn.limits().bucket("actions_runner_registration", 1, CREATE_RUNNER);
+    runners.generateJitConfig("r1", 1, LABELS);
+
+    assertThat(runners.list(1, Priority.CLEANUP).runners()).hasSize(1);
+    assertThatThrownBy(() -> runners.generateJitConfig("r2", 1, LABELS))
+        .isInstanceOf(RateLimitedException.class)
+        .hasMessageContaining("actions_runner_registration");
+    assertThat(standIn.calls().count(CREATE_RUNNER)).isOne();
+  }
+
+  @Test
+  void soDoesARefusalForABucketThatAnotherProcessEmptied() {
+    standIn.limits().bucket("actions_runner_registration", 0, CREATE_RUNNER);
+    assertThatThrownBy(() -> runners.generateJitConfig("r1", 1, LABELS))
+        .isInstanceOf(RateLimitedException.class);
+
+    assertThat(runners.list(1, Priority.CLEANUP).runners()).isEmpty();
+  }
+
+  @Test
+  void aFullBucketDoesNotHideThatAnotherRunsLow() {
+    standIn.limits().primary(10, ofHours(1));
+    standIn.limits().bucket("actions_runner_registration", 10_000, CREATE_RUNNER);
+    IntStream.range(0, 6).forEach(n -> runners.list(1, Priority.CLEANUP));
+    runners.generateJitConfig("r1", 1, LABELS);
+
+    assertThatThrownBy(() -> runners.list(1, Priority.CLEANUP))
+        .isInstanceOf(RateLimitedException.class);
+    assertThat(meters.get("runnel_github_quota_remaining").gauges())
+        .extracting(gauge -> gauge.getId().getTag("credential"), gauge -> gauge.value())
+        .containsExactlyInAnyOrder(
+            tuple("token", 4.0), tuple("token/actions_runner_registration", 9_999.0));
+  }
+
+  @Test
+  void aClientIdThatAnEnterpriseServerRefusesIsNamedAsTheLikelyCause() {
+    standIn.calls().failAll(new Fault.Status(401), GET_APP, GET_INSTALLATION);
+    GitHub app =
+        client(new Credentials.App("Iv23liExample", standIn.credentials()::appPrivateKey, null));
+
+    assertThatThrownBy(app::checkCredentials).hasMessageContaining("3.18");
+    assertThatThrownBy(() -> app.runners(ACME).groupId(null)).hasMessageContaining("3.18");
+    assertThatThrownBy(
+            client(new Credentials.App("12", standIn.credentials()::appPrivateKey, null))
+                ::checkCredentials)
+        .hasMessageNotContaining("3.18");
+  }
+
+  @Test
   void aCredentialThatStartsNoRunnersIsAllForPulling() {
     standIn.limits().primary(20, ofHours(1));
 

@@ -40,7 +40,8 @@ class RunsTest {
   }
 
   private static String job(String attempt, String status) {
-    return "{\"id\":7,\"run_attempt\":%s,\"status\":\"%s\"}".formatted(attempt, status);
+    return "{\"id\":7,\"run_attempt\":%s,\"status\":\"%s\",\"labels\":[]}"
+        .formatted(attempt, status);
   }
 
   private static List<Status> statuses(int attempt, boolean completed, String... jobs)
