@@ -82,7 +82,11 @@ record Delivery(@Nullable String guid, @Nullable String event, @Nullable Claim c
                       200,
                       "Ignored: the action is not queued, waiting, in_progress or completed."));
     } catch (PayloadException e) {
-      return new Reply(400, String.valueOf(e.getMessage()));
+      return new Reply(
+          new Outcome(
+              400,
+              String.valueOf(e.getMessage()),
+              "The body is not a workflow_job payload, or is beyond a limit. The answer to the delivery, and ingest's log, say why."));
     }
   }
 

@@ -26,11 +26,13 @@ final class Outcomes {
 
   private record Kind(String fleet, int status) {}
 
+  private record Cause(String fleet, int status, String message) {}
+
   private final Events events;
   private final MeterRegistry meters;
   private final Clock clock;
   private final Map<Kind, Counter> counters = new ConcurrentHashMap<>();
-  private final Map<Kind, Tally> tallies = new ConcurrentHashMap<>();
+  private final Map<Cause, Tally> tallies = new ConcurrentHashMap<>();
 
   Outcomes(Events events, MeterRegistry meters, Clock clock) {
     this.events = events;
@@ -52,7 +54,9 @@ final class Outcomes {
                     Integer.toString(first.status())))
         .increment();
     if (outcome.isRefusal()) {
-      tallies.computeIfAbsent(kind, Tally::new).add(guid, outcome.reason());
+      tallies
+          .computeIfAbsent(new Cause(fleet, outcome.status(), outcome.cause()), Tally::new)
+          .add(guid, outcome.reason());
     } else {
       LOG.info(
           "Delivery {} to {}: {} {}",
@@ -68,17 +72,17 @@ final class Outcomes {
     tallies.values().forEach(tally -> tally.flush(all));
   }
 
-  /** The refusals of one kind that are not in the log yet. */
+  /** The refusals with one cause that are not in the log yet. */
   private final class Tally {
-    private final Kind kind;
+    private final Cause cause;
     private Instant windowEnds = Instant.MIN;
     private long untold;
     private long inWindow;
     private String reason = "";
     private @Nullable String guid;
 
-    Tally(Kind kind) {
-      this.kind = kind;
+    Tally(Cause cause) {
+      this.cause = cause;
     }
 
     synchronized void add(@Nullable String latestGuid, String latestReason) {
@@ -90,8 +94,8 @@ final class Outcomes {
         LOG.warn(
             "Delivery {} to {}: {} {}",
             guid == null ? "-" : guid,
-            kind.fleet(),
-            kind.status(),
+            cause.fleet(),
+            cause.status(),
             reason);
       }
     }
@@ -105,8 +109,8 @@ final class Outcomes {
         LOG.warn(
             "{} more deliveries to {} were refused with {}. The latest: {}",
             inWindow - LINES_PER_WINDOW,
-            kind.fleet(),
-            kind.status(),
+            cause.fleet(),
+            cause.status(),
             reason);
       }
       long count = untold;
@@ -115,7 +119,7 @@ final class Outcomes {
       windowEnds = now.plus(WINDOW);
       var unused =
           events
-              .append(kind.fleet(), new Rejections(kind.status(), reason, guid, count))
+              .append(cause.fleet(), new Rejections(cause.status(), cause.message(), guid, count))
               .whenComplete((stored, failure) -> keep(failure == null ? 0 : count));
     }
 

@@ -28,7 +28,7 @@ record PulledEvents(JobUpdates updates) implements Puller.Receiver {
       updates.store(
           new Rejections(
               400,
-              "A pulled delivery is unreadable. " + e.getMessage(),
+              "A pulled delivery is not a workflow_job payload, or is beyond a limit. Ingest's log says why.",
               Text.printable(attempt.guid()),
               1));
     }

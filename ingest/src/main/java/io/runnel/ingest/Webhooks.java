@@ -85,7 +85,8 @@ final class Webhooks {
                 404,
                 "There is no fleet at "
                     + Text.printable(path)
-                    + ". Point the hook at /webhook/ and the name of its fleet.")
+                    + ". Point the hook at /webhook/ and the name of its fleet.",
+                "The path names no fleet. Point the hook at /webhook/ and the name of its fleet.")
             : length > Uploads.MAX_BODY_BYTES ? Uploads.TOO_LARGE : unsigned(fleet, delivery);
     if (refusal != null) {
       upload.refuse(refusal);
@@ -175,7 +176,8 @@ final class Webhooks {
                                         503,
                                         "Kafka did not confirm within 8 seconds that "
                                             + JobUpdates.describe(update)
-                                            + ". Check Kafka, then redeliver it, or let pull recover it."))));
+                                            + ". Check Kafka, then redeliver it, or let pull recover it.",
+                                        "Kafka did not confirm a delivery within 8 seconds. Check Kafka, then redeliver it, or let pull recover it."))));
   }
 
   private static void respond(HttpServerRequest request, Outcome outcome) {

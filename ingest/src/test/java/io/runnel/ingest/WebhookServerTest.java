@@ -30,12 +30,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.assertj.core.api.Condition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -293,6 +296,49 @@ class WebhookServerTest {
                 assertThat(events.all(Rejections.class))
                     .extracting(Rejections::status, Rejections::count)
                     .containsExactly(tuple(401, 1L), tuple(401, 49L)));
+  }
+
+  @Test
+  void refusalsWithOneStatusAreCountedByCause() {
+    IntStream.range(0, 5)
+        .forEach(n -> send(post("/webhook/cloud", QUEUED, Signature.SHA_256, "wrong")));
+    send(to("/webhook/cloud").POST(BodyPublishers.ofString(QUEUED)));
+
+    assertThat(refusalsByMessage(6))
+        .hasSize(2)
+        .hasEntrySatisfying(
+            new Condition<>(
+                each -> each.getKey().contains("matches none") && each.getValue() == 5, "wrong"))
+        .hasEntrySatisfying(
+            new Condition<>(
+                each -> each.getKey().contains("no signature") && each.getValue() == 1, "missing"));
+  }
+
+  @Test
+  void whatASenderWroteMakesNoCauseOfItsOwn() {
+    for (String text : List.of("mine", "yours", "theirs")) {
+      assertAnswer(post("/webhook/" + text, QUEUED, Signature.SHA_256, "new"), 404, text);
+      assertAnswer(signed("{\"action\":" + text + "}"), 400, text);
+    }
+    events.down = true;
+    assertAnswer(signed(QUEUED), 503, "job 7");
+    events.down = false;
+
+    assertThat(refusalsByMessage(7).keySet())
+        .hasSize(3)
+        .noneMatch(message -> message.matches(".*(mine|yours|theirs|job 7).*"));
+  }
+
+  private Map<String, Long> refusalsByMessage(long total) {
+    await()
+        .until(
+            () -> {
+              clock.advance(ofSeconds(10));
+              return events.all(Rejections.class).stream().mapToLong(Rejections::count).sum()
+                  == total;
+            });
+    return events.all(Rejections.class).stream()
+        .collect(Collectors.toMap(Rejections::message, Rejections::count, Long::sum));
   }
 
   @Test
