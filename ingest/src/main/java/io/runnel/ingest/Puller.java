@@ -13,6 +13,8 @@ import io.runnel.github.RateLimitedException;
 import io.runnel.github.Text;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.state.Cursor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,7 +49,8 @@ final class Puller implements Routines.Step {
   interface Receiver {
     /**
      * Returns once the delivery is safe. Throws {@link PayloadException} if this one is refused,
-     * and an UncheckedIOException if none can be taken now.
+     * {@link UnclearRefusal} if it may be, and another UncheckedIOException if none can be taken
+     * now.
      */
     void accept(Attempt attempt, Deliveries.Request request);
 
@@ -55,7 +58,22 @@ final class Puller implements Routines.Step {
     boolean counts();
   }
 
-  private record Setback(int tries, Instant retryAt) {}
+  /** The receiver failed, and does not say whether on this delivery or on all. */
+  static final class UnclearRefusal extends UncheckedIOException {
+    private static final long serialVersionUID = 1;
+
+    UnclearRefusal(String message) {
+      super(message, new IOException(message));
+    }
+  }
+
+  /** How one delivery has fared. */
+  private static final class Setback {
+    private int tries;
+    private int notFound;
+    private int unclear;
+    private Instant retryAt = Instant.MIN;
+  }
 
   private final Hook hook;
   private final Deliveries log;
@@ -99,8 +117,13 @@ final class Puller implements Routines.Step {
     recent.refresh();
     List<Attempt> due = inOrder(recent.lacking());
     try {
-      for (Attempt attempt : due.subList(0, Math.min(due.size(), MAX_FETCHES_PER_ROUND))) {
-        pull(attempt, recent);
+      for (int next = 0; next < Math.min(due.size(), MAX_FETCHES_PER_ROUND); next++) {
+        try {
+          pull(due.get(next), recent);
+        } catch (UnclearRefusal e) {
+          blame(due.get(next), e, due.subList(next + 1, due.size()), recent);
+          return true;
+        }
       }
       catchingUp = catchingUp && recent.lacking().stream().anyMatch(this::predatesListening);
     } finally {
@@ -124,8 +147,7 @@ final class Puller implements Routines.Step {
     Instant now = clock.instant();
     setbacks.keySet().retainAll(lacking.stream().map(Attempt::id).collect(Collectors.toSet()));
     List<Attempt> due = new ArrayList<>(lacking);
-    due.removeIf(
-        attempt -> setbacks.getOrDefault(attempt.id(), new Setback(0, now)).retryAt().isAfter(now));
+    due.removeIf(attempt -> setbackOf(attempt).retryAt.isAfter(now));
     if (!receiver.counts()) {
       // Old news is told backwards, so that a job that has long ended never looks queued.
       int old =
@@ -142,7 +164,8 @@ final class Puller implements Routines.Step {
     return due;
   }
 
-  private void pull(Attempt attempt, Window recent) {
+  /** Returns whether the receiver took it. */
+  private boolean pull(Attempt attempt, Window recent) {
     try {
       receiver.accept(
           attempt,
@@ -159,23 +182,49 @@ final class Puller implements Routines.Step {
       throw e;
     } catch (GitHubException | PayloadException e) {
       setBack(attempt, e, recent);
+      return false;
     }
     if (receiver.counts()) {
       save(recent);
     }
+    return true;
+  }
+
+  /**
+   * Takes the delivery for the cause only once the receiver has taken a later one, so that an
+   * outage keeps them all in order. Throws until then. The later ones are tried in turn, since they
+   * may be no better.
+   */
+  private void blame(Attempt attempt, UnclearRefusal refusal, List<Attempt> later, Window recent) {
+    Setback setback = setbackOf(attempt);
+    if (setback.tries < TRIES_IN_TURN) {
+      if (++setback.unclear < TRIES_IN_TURN || later.isEmpty()) {
+        throw refusal;
+      }
+      Attempt witness = Collections.min(later, Comparator.comparing(one -> setbackOf(one).unclear));
+      setbackOf(witness).unclear++;
+      if (!pull(witness, recent)) {
+        throw refusal;
+      }
+      setback.tries = TRIES_IN_TURN - 1;
+    }
+    setBack(attempt, refusal, recent);
+  }
+
+  private Setback setbackOf(Attempt attempt) {
+    return setbacks.computeIfAbsent(attempt.id(), id -> new Setback());
   }
 
   /** A delivery that keeps failing steps out of line, so that it holds up no other. */
   private void setBack(Attempt attempt, RuntimeException cause, Window recent) {
-    Instant now = clock.instant();
-    int tries = setbacks.getOrDefault(attempt.id(), new Setback(0, now)).tries() + 1;
-    if (tries < TRIES_IN_TURN) {
-      setbacks.put(attempt.id(), new Setback(tries, now));
+    Setback setback = setbackOf(attempt);
+    if (cause instanceof GitHubException failure && failure.status() == 404) {
+      setback.notFound++;
+    }
+    if (++setback.tries < TRIES_IN_TURN) {
       throw cause;
     }
-    if (tries >= TRIES_FOR_MISSING
-        && cause instanceof GitHubException failure
-        && failure.status() == 404) {
+    if (setback.notFound >= TRIES_FOR_MISSING) {
       LOG.warn(
           "Gave up on delivery {} of {}. {}",
           Text.printable(attempt.guid()),
@@ -184,8 +233,8 @@ final class Puller implements Routines.Step {
       recent.markHandled(attempt);
       return;
     }
-    Duration wait = ofSeconds(15L << Math.min(tries - TRIES_IN_TURN, 8));
-    setbacks.put(attempt.id(), new Setback(tries, now.plus(wait)));
+    Duration wait = ofSeconds(15L << Math.min(setback.tries - TRIES_IN_TURN, 8));
+    setback.retryAt = clock.instant().plus(wait);
     LOG.warn(
         "Delivery {} of {} will be tried again in {}. {}",
         Text.printable(attempt.guid()),

@@ -23,8 +23,11 @@ import org.slf4j.LoggerFactory;
 final class Relay implements Puller.Receiver {
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
 
-  /** These speak of the one delivery. Any other refusal would meet the next one too. */
+  /** These speak of the one delivery. */
   private static final Set<Integer> REFUSALS_OF_THE_BODY = Set.of(400, 413, 422);
+
+  /** A firewall's and ARC's, which may. Any other refusal would meet the next one too. */
+  private static final Set<Integer> UNCLEAR_REFUSALS = Set.of(403, 500);
 
   private final Endpoint to;
   private final Transport transport;
@@ -52,6 +55,9 @@ final class Relay implements Puller.Receiver {
               + status
               + ": "
               + Text.printable(new String(response.body(), UTF_8).strip());
+      if (UNCLEAR_REFUSALS.contains(status)) {
+        throw new Puller.UnclearRefusal(refusal);
+      }
       throw REFUSALS_OF_THE_BODY.contains(status)
           ? new PayloadException(refusal)
           : new UncheckedIOException(refusal, new IOException(refusal));

@@ -83,10 +83,12 @@ final class Window {
     int pages = 0;
     String next = null;
     boolean enough;
+    boolean doubtful;
     do {
       Deliveries.Page page = log.list(next);
       read.addAll(page.attempts());
       next = page.next();
+      doubtful = page.endsInDoubt();
       enough =
           next == null
               || page.attempts().stream()
@@ -110,7 +112,8 @@ final class Window {
     newest = read.isEmpty() ? null : read.get(0);
     glancesLeft = sweep ? (pages - 1) * GLANCES_PER_SWEPT_PAGE : glancesLeft - 1;
     keepWithinLimits();
-    if (sweep) {
+    // If the log really ends there, the next delivery to it removes the doubt.
+    if (sweep && (!doubtful || read.stream().anyMatch(row -> row.deliveredAt().isBefore(start)))) {
       advance(began.minus(OVERLAP));
     }
   }

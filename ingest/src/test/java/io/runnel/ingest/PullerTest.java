@@ -30,6 +30,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PullerTest extends AgainstStandIn {
   private final io.runnel.sandbox.github.Hook hook = standIn.addHook("orgs/acme");
@@ -271,6 +273,59 @@ class PullerTest extends AgainstStandIn {
     clock.advance(ofSeconds(15));
     drain(puller);
     assertThat(events.updates()).extracting(JobUpdate::jobId).containsExactly(next, stuck);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200,{}", "404,<html>"})
+  void aDeliveryIsNotGivenUpForAnswersThatAreNotGitHubs(int status, String body) {
+    long job = queue();
+    Puller puller = puller(null);
+    standIn.calls().failAll(new Fault.Answer(status, body), Call.GET_DELIVERY);
+    stepOutOfLine(puller);
+    tryAgain(puller, 10);
+    standIn.calls().failAll(new Fault.Status(404), Call.GET_DELIVERY);
+    tryAgain(puller, 1);
+
+    standIn.calls().heal();
+    tryAgain(puller, 1);
+
+    assertThat(events.updates()).extracting(JobUpdate::jobId).containsExactly(job);
+  }
+
+  @Test
+  void aDeliveryThatGitHubKeepsDenyingIsGivenUp() {
+    queue();
+    Puller puller = puller(null);
+    standIn.calls().failAll(new Fault.Status(404), Call.GET_DELIVERY);
+    stepOutOfLine(puller);
+    tryAgain(puller, 10);
+
+    assertThat(standIn.calls().count(Call.GET_DELIVERY)).isEqualTo(9);
+  }
+
+  @Test
+  void anEmptyPageMidwayThroughTheLogDoesNotMoveTheCursor() {
+    Puller puller = puller(null);
+    drain(puller);
+    long oldest = queue();
+    settle(hook);
+    Instant nextSecond = Instant.now().plusSeconds(1);
+    await().until(() -> Instant.now().isAfter(nextSecond));
+    IntStream.range(0, 100).forEach(n -> hook.ping());
+    clock.advance(ofMinutes(20));
+    standIn.calls().fail(Call.LIST_DELIVERIES, 2, new Fault.Answer(200, "[]"));
+    drain(puller);
+
+    drain(puller(null));
+
+    assertThat(events.updates()).extracting(JobUpdate::jobId).containsExactly(oldest);
+  }
+
+  private void tryAgain(Puller puller, int times) {
+    for (int n = 0; n < times; n++) {
+      clock.advance(ofHours(2));
+      drain(puller);
+    }
   }
 
   @Test
