@@ -9,26 +9,33 @@ import io.runnel.github.HookSettings;
 import io.runnel.github.Priority;
 import io.runnel.github.Quota;
 import io.runnel.github.RateLimitedException;
+import io.runnel.github.RunnerGroups.Restricted;
 import io.runnel.github.Text;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Finding.Level;
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks GitHub whether a fleet is set up to hear of its jobs and to run them. It only reads. */
 public final class Diagnosis {
   private final FleetSources fleet;
+  private final BiPredicate<Scope, Restricted> hasPool;
   private final List<Finding> findings = new ArrayList<>();
 
-  private Diagnosis(FleetSources fleet) {
+  private Diagnosis(FleetSources fleet, BiPredicate<Scope, Restricted> hasPool) {
     this.fleet = fleet;
+    this.hasPool = hasPool;
   }
 
   /**
@@ -37,9 +44,25 @@ public final class Diagnosis {
    * @param scopes where the fleet's pools register their runners
    */
   public static List<Finding> of(FleetSources fleet, Collection<Scope> scopes) {
-    Diagnosis diagnosis = new Diagnosis(fleet);
-    diagnosis.examine(new LinkedHashSet<>(scopes));
-    return List.copyOf(diagnosis.findings);
+    return new Diagnosis(fleet, (scope, group) -> true).findings(scopes);
+  }
+
+  /** The same, but silent about runner groups that none of these pools is in. */
+  @Internal
+  public static List<Finding> ofPools(FleetSources fleet, Collection<PoolSpec> pools) {
+    return new Diagnosis(
+            fleet, (scope, group) -> pools.stream().anyMatch(pool -> isIn(pool, scope, group)))
+        .findings(pools.stream().map(PoolSpec::scope).filter(Objects::nonNull).toList());
+  }
+
+  private static boolean isIn(PoolSpec pool, Scope scope, Restricted group) {
+    return scope.equals(pool.scope())
+        && (pool.group() == null ? group.isDefault() : group.name().equalsIgnoreCase(pool.group()));
+  }
+
+  private List<Finding> findings(Collection<Scope> scopes) {
+    examine(new LinkedHashSet<>(scopes));
+    return List.copyOf(findings);
   }
 
   private void examine(Set<Scope> scopes) {
@@ -93,14 +116,38 @@ public final class Diagnosis {
           case ORGANIZATION -> "Self-hosted runners: write (classic scope admin:org)";
           case ENTERPRISE -> "the classic scope manage_runners:enterprise";
         };
-    check(
+    boolean listed =
+        check(
+            Level.WARNING,
+            "runners of " + scope,
+            "To start or clean up runners there, grant the credentials " + permission + ".",
+            () ->
+                "The credentials can list them: "
+                    + github.runners(scope).list(1, Priority.PULL).totalCount()
+                    + " are registered.");
+    if (listed && scope.kind() != Scope.Kind.REPOSITORY) {
+      try {
+        github.groups().restricted(scope, Priority.PULL).stream()
+            .filter(group -> hasPool.test(scope, group))
+            .forEach(group -> restricted(scope, group));
+      } catch (GitHubException e) {
+        failed(
+            Level.WARNING,
+            "runner groups of " + scope,
+            e,
+            "Grant the credentials " + permission + ".");
+      }
+    }
+  }
+
+  private void restricted(Scope scope, Restricted group) {
+    add(
         Level.WARNING,
-        "runners of " + scope,
-        "To start or clean up runners there, grant the credentials " + permission + ".",
-        () ->
-            "The credentials can list them: "
-                + github.runners(scope).list(1, Priority.PULL).totalCount()
-                + " are registered.");
+        "runner group " + Text.printable(group.name()) + " of " + scope,
+        "GitHub gives its runners only the jobs of "
+            + Text.printable(group.workflows().toString())
+            + ". A job's event does not show its workflow's path, so a pool in this group also starts runners for other jobs that fit it, which those runners never get.",
+        "Give such a pool a label of its own, and let no other workflow's runs-on fit its labels; or list only those workflows' repositories in its repositories.");
   }
 
   private void hook(GitHub github, Hook hook) {
@@ -214,10 +261,20 @@ public final class Diagnosis {
     String left =
         "%d of %d calls are left until %s."
             .formatted(quota.remaining(), quota.limit(), quota.resetsAt());
-    String subject = "quota of the " + quota.credential();
+    String subject = "quota of the " + quota.name();
     String fix =
         "Use an App or a token that nothing else uses, take webhooks rather than pull them, or lengthen the pull and poll intervals.";
-    if (quota.availableTo(Priority.PULL) == 0) {
+    if (!quota.isCore()) {
+      if (quota.remaining() == 0) {
+        add(
+            Level.FAULT,
+            subject,
+            left + " The calls that GitHub counts there wait until then.",
+            "Use an App or a token that nothing else uses.");
+      } else {
+        add(Level.OK, subject, left, null);
+      }
+    } else if (quota.availableTo(Priority.PULL) == 0) {
       add(Level.FAULT, subject, left + " Pull, poll and repair wait until then.", fix);
     } else if (quota.availableTo(Priority.REPAIR) == 0) {
       add(

@@ -56,7 +56,9 @@ final class Inquiries implements AutoCloseable {
     if (poll != null) {
       for (String repository : poll.repositories()) {
         polls.repeat(
-            "poll of " + repository, poll.interval(), new Poller(github.runs(repository), updates));
+            "poll of " + repository,
+            poll.interval(),
+            new Poller(github.runs(repository), updates, Clock.systemUTC()));
       }
     }
   }

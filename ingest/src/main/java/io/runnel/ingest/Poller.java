@@ -5,6 +5,9 @@ import io.runnel.github.Priority;
 import io.runnel.github.Runs;
 import io.runnel.github.Runs.Run;
 import io.runnel.schemas.event.JobUpdate;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,13 +26,25 @@ final class Poller implements Routines.Step {
     }
   }
 
+  /** A run that GitHub forgot to end, and when its jobs are next read. */
+  private record Rest(Run run, Instant until) {}
+
+  /** GitHub gives no runner to a job that has been queued for longer. */
+  private static final Duration MAX_QUEUED = Duration.ofHours(24);
+
+  private static final Duration REST = Duration.ofHours(1);
+
   private final Runs runs;
+  private final Clock clock;
   private final JobUpdates updates;
 
   /** What the log has been told of each job, by run and job. */
   private final Map<Long, Map<Long, Told>> followed = new HashMap<>();
 
-  Poller(Runs runs, JobUpdates updates) {
+  private final Map<Long, Rest> resting = new HashMap<>();
+
+  Poller(Runs runs, JobUpdates updates, Clock clock) {
+    this.clock = clock;
     this.runs = runs;
     this.updates = updates;
   }
@@ -43,8 +58,12 @@ final class Poller implements Routines.Step {
     listed.sort(Comparator.comparing((Run run) -> followed.containsKey(run.id())));
     for (Run run : listed) {
       unlisted.remove(run.id());
-      apart(failures, () -> tellChanges(run));
+      Rest rest = resting.get(run.id());
+      if (rest == null || !rest.run().equals(run) || clock.instant().isAfter(rest.until())) {
+        apart(failures, () -> tellChanges(run));
+      }
     }
+    resting.keySet().removeAll(unlisted);
     unlisted.forEach(id -> apart(failures, () -> followToItsEnd(id)));
     if (!failures.isEmpty()) {
       throw failures.get(0);
@@ -75,11 +94,32 @@ final class Poller implements Routines.Step {
 
   private void tellChanges(Run run) {
     Map<Long, Told> told = followed.computeIfAbsent(run.id(), id -> new HashMap<>());
+    List<JobUpdate> jobs = runs.jobs(run, JobUpdate.Source.POLL, Priority.PULL);
     List<JobUpdate> changed =
-        runs.jobs(run, JobUpdate.Source.POLL, Priority.PULL).stream()
-            .filter(job -> !Told.of(job).equals(told.get(job.jobId())))
-            .toList();
+        jobs.stream().filter(job -> !Told.of(job).equals(told.get(job.jobId()))).toList();
     updates.store(changed);
     changed.forEach(job -> told.put(job.jobId(), Told.of(job)));
+    if (isForgotten(run, jobs)) {
+      resting.put(run.id(), new Rest(run, clock.instant().plus(REST)));
+    } else {
+      resting.remove(run.id());
+    }
+  }
+
+  /** A job that runs, or waits for approval, may be followed by new ones at any time. */
+  private boolean isForgotten(Run run, List<JobUpdate> jobs) {
+    return isLongAgo(run.queuedSince())
+        && jobs.stream()
+            .allMatch(
+                job ->
+                    switch (job.status()) {
+                      case QUEUED, RUN_ENDED -> isLongAgo(job.facts().createdAt());
+                      case COMPLETED -> isLongAgo(job.completedAt());
+                      case WAITING, IN_PROGRESS -> false;
+                    });
+  }
+
+  private boolean isLongAgo(@Nullable Instant time) {
+    return time != null && time.isBefore(clock.instant().minus(MAX_QUEUED));
   }
 }

@@ -11,6 +11,7 @@ import io.runnel.sandbox.github.Call;
 import io.runnel.sandbox.github.Fault;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Finding.Level;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -84,16 +85,79 @@ class DiagnosisTest extends AgainstStandIn {
   }
 
   @Test
+  void aGroupThatOnlySomeWorkflowsMayUse() {
+    restrictTheGroupDeploy();
+
+    assertProblem(
+        diagnose(github, named),
+        Level.WARNING,
+        "acme/app/.github/workflows/deploy.yml@main",
+        "a label");
+  }
+
+  @Test
+  void suchAGroupMattersOnlyToThePoolsInIt() {
+    restrictTheGroupDeploy();
+    var pull = new FleetSources.Pull(ofSeconds(5), List.of(named));
+    var fleet = new FleetSources("cloud", List.of(), github, pull, null);
+
+    assertThat(Diagnosis.ofPools(fleet, List.of(poolIn(null))))
+        .extracting(Finding::level)
+        .containsOnly(Level.OK);
+    assertProblem(
+        Diagnosis.ofPools(fleet, List.of(poolIn("Deploy"))),
+        Level.WARNING,
+        "deploy.yml",
+        "a label");
+  }
+
+  @Test
+  void anEmptyBucketIsNamed() {
+    standIn.limits().bucket("runners", 1, Call.LIST_RUNNERS);
+
+    assertProblem(diagnose(github, named), Level.FAULT, "0 of 1 calls", "nothing else uses");
+  }
+
+  private static PoolSpec poolIn(String group) {
+    return new PoolSpec(
+        "template",
+        new Scope(Scope.Kind.ORGANIZATION, "acme"),
+        group,
+        List.of(),
+        List.of("linux"),
+        new PoolSpec.Runners(true, "r-", ".+"),
+        new PoolSpec.Limits(0, 1, 0, null),
+        List.of(),
+        0,
+        1,
+        ofSeconds(0),
+        null,
+        false,
+        0);
+  }
+
+  private void restrictTheGroupDeploy() {
+    String groups =
+        """
+        {"total_count": 2, "runner_groups": [
+          {"id": 1, "name": "Default", "default": true, "visibility": "all"},
+          {"id": 2, "name": "deploy", "visibility": "all", "restricted_to_workflows": true,
+           "selected_workflows": ["acme/app/.github/workflows/deploy.yml@main"]}]}
+        """;
+    standIn.calls().failAll(new Fault.Answer(200, groups), Call.LIST_GROUPS);
+  }
+
+  @Test
   void quotaTooLowForRepair() {
-    standIn.limits().primary(4, ofHours(1));
+    standIn.limits().primary(5, ofHours(1));
 
     assertProblem(diagnose(github, named), Level.WARNING, "Repair and clean-up wait", "intervals");
   }
 
   @Test
   void quotaThatRunsLow() {
-    standIn.limits().primary(5, ofHours(1));
-    assertProblem(diagnose(github, named), Level.WARNING, "2 of 5 calls", "intervals");
+    standIn.limits().primary(6, ofHours(1));
+    assertProblem(diagnose(github, named), Level.WARNING, "2 of 6 calls", "intervals");
   }
 
   private static void assertProblem(

@@ -1,5 +1,7 @@
 package io.runnel.ingest;
 
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,7 +16,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PollerTest extends AgainstStandIn {
-  private final Poller poller = new Poller(github.runs("acme/app"), updates);
+  private final StoppedClock clock = new StoppedClock();
+  private final Poller poller = new Poller(github.runs("acme/app"), updates, clock);
 
   @Test
   void aJobIsToldOnceForEachChangeAndFollowedToItsEnd() {
@@ -73,6 +76,37 @@ class PollerTest extends AgainstStandIn {
     assertThatThrownBy(poller::run).hasMessageContaining("rate limited");
 
     assertThat(events.updates()).extracting(JobUpdate::jobId).containsExactly(known, fresh);
+  }
+
+  @Test
+  void aRunQueuedForLongerThanGitHubAllowsIsReadOnceAnHourUntilItChanges() {
+    queue();
+    clock.advance(ofDays(450));
+    IntStream.range(0, 5).forEach(n -> poller.run());
+    assertThat(standIn.calls().count(Call.LIST_JOBS)).isOne();
+
+    clock.advance(ofMinutes(61));
+    IntStream.range(0, 5).forEach(n -> poller.run());
+    assertThat(standIn.calls().count(Call.LIST_JOBS)).isEqualTo(2);
+
+    startRunner("r1");
+    poller.run();
+    assertThat(events.updates())
+        .extracting(JobUpdate::status)
+        .containsExactly(Status.QUEUED, Status.IN_PROGRESS);
+  }
+
+  @Test
+  void anApprovalAfterDaysIsHeardInTheNextRound() {
+    long job = standIn.jobs().queue(JOB.needingApproval());
+    clock.advance(ofDays(20));
+    poller.run();
+    standIn.jobs().approve(job);
+    poller.run();
+
+    assertThat(events.updates())
+        .extracting(JobUpdate::status)
+        .containsExactly(Status.WAITING, Status.QUEUED);
   }
 
   @Test
