@@ -344,6 +344,23 @@ components:
         unmatched: {type: array, items: {$ref: "#/components/schemas/Unmatched"}}
         rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}}
         setAside: {type: integer, format: int64, description: "Records that were unreadable, or on which a rule threw."}
+        releases: {$ref: "#/components/schemas/Releases"}
+    Releases:
+      type: object
+      required: [format, waitingFor, processes]
+      properties:
+        format: {type: integer, description: The newest format that the fleet's records may use.}
+        waitingFor: {type: [string, "null"], description: What keeps the format from rising.}
+        processes: {type: array, items: {$ref: "#/components/schemas/Process"}}
+    Process:
+      type: object
+      required: [name, roles, version, heardAt, holdsBack]
+      properties:
+        name: {type: string}
+        roles: {type: array, items: {type: string}}
+        version: {type: string}
+        heardAt: {type: string, format: date-time}
+        holdsBack: {type: [string, "null"], description: What the fleet goes without because of this process.}
     JobCounts:
       type: object
       required: [unmatched, waiting, backlog, reserved, running]

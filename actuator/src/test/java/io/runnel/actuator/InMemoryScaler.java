@@ -11,6 +11,7 @@ import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.log.Events;
 import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
@@ -126,6 +127,7 @@ final class InMemoryScaler implements Events, AutoCloseable {
         unused -> {
           Decider decider = new Decider();
           decider.decide(offset++, now(), Wire.EVENT.encode(new Event(new Settings(timing, true))));
+          decider.decide(offset++, now(), Wire.EVENT.encode(new Event(new Upgrade(Wire.FORMAT))));
           return decider;
         });
   }

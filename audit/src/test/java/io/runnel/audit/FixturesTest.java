@@ -32,6 +32,7 @@ import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.event.Rejections;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Cursor;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
@@ -208,7 +209,8 @@ class FixturesTest {
     script
         .at(10)
         .job(1, "acme/app", Status.COMPLETED, "linux-1", ofMinutes(9))
-        .add(new Drain("local", null, true, "An operator"));
+        .add(new Drain("local", null, true, "An operator"))
+        .add(new Upgrade(Wire.FORMAT));
     RunnerAction removal =
         new RunnerAction(Script.POOL, "linux-1", Reason.RUNNER_EXITED, "Its job has ended.");
     return script.add(

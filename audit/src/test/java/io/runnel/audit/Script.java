@@ -16,6 +16,7 @@ import io.runnel.schemas.event.ClusterReport.RunnerReport;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.JobUpdate.Status;
+import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,7 +57,13 @@ public final class Script {
   }
 
   public Script at(int minute) {
-    now = START.plus(ofMinutes(minute));
+    Instant then = START.plus(ofMinutes(minute));
+    // A longer silence would be a leap of the clock.
+    while (now.plus(ofMinutes(10)).isBefore(then)) {
+      now = now.plus(ofMinutes(10));
+      add(new Tick());
+    }
+    now = then;
     return this;
   }
 

@@ -9,12 +9,17 @@ import io.runnel.cli.config.Forms;
 import io.runnel.cli.run.Plan;
 import io.runnel.cli.run.Role;
 import io.runnel.cli.run.Server;
+import io.runnel.scaler.ScalerOptions;
+import io.runnel.schemas.wire.Wire;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -99,6 +104,21 @@ final class RunCommand extends Subcommand {
           "For the API, metrics and health. Default: 127.0.0.1:8080. Variable: RUNNEL_ADMIN_ADDR.")
   @Nullable InetSocketAddress adminAddress;
 
+  @Option(
+      names = "--max-format",
+      paramLabel = "N",
+      descriptionKey = "RUNNEL_MAX_FORMAT",
+      description =
+          "Raise no fleet past this format, so that an upgrade can be rolled back. Default: the newest. Variable: RUNNEL_MAX_FORMAT.")
+  int maxFormat = Wire.FORMAT;
+
+  @Option(
+      names = "--set-aside",
+      paramLabel = "PARTITION:OFFSET",
+      description =
+          "An event at which the scaler has stalled, and which no Runnel wrote. It is set aside for good.")
+  List<String> setAside = new ArrayList<>();
+
   @Option(names = "--metrics-addr", hidden = true)
   @Nullable String arcMetricsAddress;
 
@@ -146,7 +166,28 @@ final class RunCommand extends Subcommand {
             requireNonNull(brokerAddress)),
         running.contains(Role.ACTUATOR)
             ? cluster.options(storage, dryRun, config.timing(), environment())
-            : null);
+            : null,
+        scaler());
+  }
+
+  private ScalerOptions scaler() {
+    if (maxFormat < 1) {
+      throw Failure.wrongUse("--max-format is " + maxFormat + ", but formats count from 1.");
+    }
+    Set<ScalerOptions.Place> places = new HashSet<>();
+    for (String text : setAside) {
+      Matcher place = Pattern.compile("(\\d{1,9}):(\\d{1,18})").matcher(text);
+      if (!place.matches()) {
+        throw Failure.wrongUse(
+            "--set-aside is \""
+                + text
+                + "\". Write the partition and the offset as the scaler's log gives them, such as 0:1234.");
+      }
+      places.add(
+          new ScalerOptions.Place(
+              Integer.parseInt(place.group(1)), Long.parseLong(place.group(2))));
+    }
+    return new ScalerOptions(Math.min(maxFormat, Wire.FORMAT), places);
   }
 
   private void checkHearing(FleetConfig fleet, boolean fromFile) {

@@ -1,13 +1,17 @@
 package io.runnel.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.PoolInfo;
+import io.runnel.cli.api.Releases;
 import io.runnel.cli.api.Status;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -31,6 +35,7 @@ final class StatusCommand extends ClientCommand {
           console,
           status.pools().stream().filter(pool -> pool.fleet().equals(each.name())).toList());
       clusters(console, each, status.at());
+      processes(console, each.releases());
       queued(console, each, status.at());
       unmatched(console, each, status.at());
       refused(console, each, status.at());
@@ -114,6 +119,30 @@ final class StatusCommand extends ClientCommand {
               : "A second cluster under this name was refused: " + cluster.refusedUid());
     }
     table.print();
+  }
+
+  private static void processes(Console console, @Nullable Releases releases) {
+    if (releases == null) {
+      return;
+    }
+    console.blank();
+    Console.Table table = console.table("PROCESS ROLES VERSION HOLDS-BACK");
+    for (Releases.ProcessInfo process : releases.processes()) {
+      table.row(
+          process.name(),
+          process.roles(),
+          process.version(),
+          requireNonNullElse(process.holdsBack(), "nothing"));
+    }
+    table.print();
+    if (releases.waitingFor() != null) {
+      console.line(
+          "The fleet stays at format "
+              + releases.format()
+              + ", waiting for "
+              + releases.waitingFor()
+              + ".");
+    }
   }
 
   private static void queued(Console console, Status.FleetInfo fleet, Instant now) {

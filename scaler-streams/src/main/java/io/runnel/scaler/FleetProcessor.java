@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.command.Command;
+import io.runnel.schemas.log.Announcer;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
+import io.runnel.schemas.log.Member;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
@@ -15,8 +18,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -42,12 +48,22 @@ final class FleetProcessor
   private final Ticker ticker;
   private final BiConsumer<String, Step> observer;
   private final Map<String, Decider> deciders = new TreeMap<>();
+  private final Set<ScalerOptions.Place> setAside;
+  private final IntFunction<FleetFormat> formats;
   private @Nullable TaskStores stores;
+  private @Nullable Members members;
   private @Nullable Alarm alarm;
 
   private record Alarm(long at, Cancellable punctuation) {}
 
-  FleetProcessor(Log log, Ticker ticker, BiConsumer<String, Step> observer) {
+  FleetProcessor(
+      Log log,
+      Ticker ticker,
+      BiConsumer<String, Step> observer,
+      Set<ScalerOptions.Place> setAside,
+      IntFunction<FleetFormat> formats) {
+    this.setAside = setAside;
+    this.formats = formats;
     this.log = log;
     this.ticker = ticker;
     this.observer = observer;
@@ -57,6 +73,7 @@ final class FleetProcessor
   public void init(ProcessorContext<ScalerTopology.Address, byte[]> context) {
     super.init(context);
     stores = new TaskStores(context);
+    members = new Members(context.getStateStore(Store.POOLS.storeName()));
     deciders.clear();
     stores.load().forEach((fleet, live) -> deciders.put(fleet, decider(fleet, live)));
     int partition = context.taskId().partition();
@@ -85,13 +102,36 @@ final class FleetProcessor
       LOG.debug("Event {} of fleet {} has been decided before", offset, fleet);
       return;
     }
-    Step step = decider.decide(offset, Instant.ofEpochMilli(event.timestamp()), event.value());
+    int partition = context().taskId().partition();
+    if (Wire.isNewer(event.value())
+        && !setAside.contains(new ScalerOptions.Place(partition, offset))) {
+      throw Stalled.at(partition, offset);
+    }
+    int format = decider.fleet().format();
+    Step step = decider.decide(offset, AppendTime.of(event), event.value());
+    Members writers = requireNonNull(members);
+    Optional<Member> announced =
+        writers.hear(fleet, event.headers(), step, Instant.ofEpochMilli(event.timestamp()));
+    for (Member member :
+        decider.fleet().format() > format ? writers.of(fleet) : announced.stream().toList()) {
+      Topic topic = Announcer.noticesFor(member);
+      if (topic != null) {
+        send(
+            topic,
+            fleet + FleetFormat.KEY,
+            null,
+            step,
+            formats.apply(decider.fleet().format()).notice());
+      }
+    }
     step.writes().forEach(write -> requireNonNull(stores).write(fleet, write));
     for (Command command : step.commands()) {
+      String key = command.order().key();
+      int read = writers.formatOfActuator(fleet, key.substring(0, key.indexOf('/')));
       send(
           Topic.COMMANDS,
-          fleet + "/" + command.order().key(),
-          command.isTombstone() ? null : Wire.COMMAND.encode(command),
+          fleet + "/" + key,
+          command.isTombstone() ? null : Wire.COMMAND.encode(command, read),
           step,
           new RecordHeader(Topic.EVENT_HEADER, Long.toString(offset).getBytes(UTF_8)));
     }
@@ -142,7 +182,11 @@ final class FleetProcessor
     var address = new ScalerTopology.Address(context().taskId().partition(), key);
     context()
         .forward(
-            new Record<>(address, value, step.at().toEpochMilli(), new RecordHeaders(headers)),
+            new Record<>(
+                address,
+                value,
+                AppendTime.stamp(step.at().toEpochMilli()),
+                new RecordHeaders(headers)),
             topic.name());
   }
 

@@ -1,11 +1,14 @@
 package io.runnel.scaler;
 
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.log.Member;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Stored;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +41,18 @@ public final class FleetView {
 
   public List<Cluster> clusters() {
     return list("cluster/", Cluster.class);
+  }
+
+  /** The processes that have lately written to the fleet's log. */
+  @Internal
+  public List<Member> members(Instant now) {
+    try {
+      return Members.of(stores.apply(Store.POOLS), fleet).stream()
+          .filter(it -> !it.isGoneAt(now))
+          .toList();
+    } catch (InvalidStateStoreException e) {
+      throw notReady(e);
+    }
   }
 
   /** Ask this before {@link #finished}: a job moves that way, and an overturned end lingers. */

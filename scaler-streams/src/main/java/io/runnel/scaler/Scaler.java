@@ -2,15 +2,25 @@ package io.runnel.scaler;
 
 import static java.time.Duration.ofSeconds;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.runnel.schemas.Finding;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Member;
+import io.runnel.schemas.log.Stalls;
+import io.runnel.schemas.state.Fleet;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -31,21 +41,35 @@ public final class Scaler implements AutoCloseable {
   private final KafkaStreams streams;
   private final Progress progress;
   private final ScalerMetrics metrics;
+  private final Upgrades upgrades;
+  private final Stalls stalls = new Stalls("scaler");
   private final ScheduledExecutorService watch =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "scaler-watch"));
 
   private Scaler(
-      Log log, Events events, Map<String, Settings> fleets, Path stateDir, MeterRegistry meters) {
+      Log log,
+      Events events,
+      Map<String, Settings> fleets,
+      Path stateDir,
+      MeterRegistry meters,
+      ScalerOptions options) {
     this.log = log;
     this.admin =
         Admin.create(
             log.settings()
                 .client(Map.of("default.api.timeout.ms", 5_000, "request.timeout.ms", 5_000)));
     this.metrics = new ScalerMetrics(meters, fleets.keySet());
+    this.upgrades = new Upgrades(log, admin, events, fleets, this::formatOf, events::learn);
     this.streams =
         new KafkaStreams(
-            ScalerTopology.build(log, new Ticker(log, events, fleets), metrics::observe),
-            StreamsSettings.of(log, admin, stateDir));
+            ScalerTopology.build(
+                log,
+                new Ticker(log, events, fleets),
+                metrics::observe,
+                options.setAside(),
+                upgrades::describe),
+            StreamsSettings.of(log, admin, stateDir, options.maxFormat()));
+    Gauge.builder(Stalls.METRIC, stalls::gauge).tag("role", "scaler").register(meters);
     this.progress = new Progress(log, admin, streams, fleets.keySet(), this::stored);
   }
 
@@ -57,7 +81,19 @@ public final class Scaler implements AutoCloseable {
       Path stateDir,
       MeterRegistry meters,
       Consumer<Throwable> onFatal) {
-    Scaler scaler = new Scaler(log, events, fleets, stateDir, meters);
+    return start(log, events, fleets, stateDir, meters, onFatal, ScalerOptions.DEFAULTS);
+  }
+
+  @Internal
+  public static Scaler start(
+      Log log,
+      Events events,
+      Map<String, Settings> fleets,
+      Path stateDir,
+      MeterRegistry meters,
+      Consumer<Throwable> onFatal,
+      ScalerOptions options) {
+    Scaler scaler = new Scaler(log, events, fleets, stateDir, meters, options);
     Takeover takeover = new Takeover(log, scaler.admin, scaler.streams);
     scaler.streams.setStateListener(
         (state, before) -> {
@@ -69,15 +105,21 @@ public final class Scaler implements AutoCloseable {
           if (StreamsSettings.isPassing(failure)) {
             return StreamThreadExceptionResponse.REPLACE_THREAD;
           }
-          onFatal.accept(failure);
+          // A stalled scaler leaves the group to a newer one, and its process stays to say why.
+          Stalled.placeOf(failure)
+              .ifPresentOrElse(
+                  place -> scaler.stalls.begin("", place), () -> onFatal.accept(failure));
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
+    scaler.upgrades.noteAge();
     scaler.streams.start();
     for (String fleet : fleets.keySet()) {
       // Progress is read from known fleets, so the log must not end with a stranger's record.
       var unused = events.append(fleet, new Tick());
     }
-    for (Runnable chore : List.<Runnable>of(scaler.progress::measure, takeover::abortAbandoned)) {
+    for (Runnable chore :
+        List.<Runnable>of(
+            scaler.progress::measure, takeover::abortAbandoned, scaler.upgrades::advance)) {
       var unused =
           scaler.watch.scheduleWithFixedDelay(
               chore, 0, WATCH_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
@@ -90,7 +132,38 @@ public final class Scaler implements AutoCloseable {
     return progress.isReady();
   }
 
+  /** The record at which this scaler has stopped, if it has. */
+  @Internal
+  public Optional<Finding> stall() {
+    return stalls.finding();
+  }
+
+  @Internal
+  public FleetFormat format(String fleet) {
+    return upgrades.describe(formatOf(fleet));
+  }
+
+  /** Those that have lately written to the fleet's log, and old scalers, which write nothing. */
+  @Internal
+  public List<Member> members(String fleet, Instant now) {
+    List<Member> members = new ArrayList<>(view(fleet).members(now));
+    if (formatOf(fleet) == 1) {
+      members.addAll(upgrades.unannounced());
+    }
+    return members;
+  }
+
+  private int formatOf(String fleet) {
+    return view(fleet).fleet().map(Fleet::format).orElse(1);
+  }
+
   public FleetView view(String fleet) {
+    stalls
+        .finding()
+        .ifPresent(
+            stall -> {
+              throw new NotReadyException(stall.message() + " " + stall.fix(), null);
+            });
     if (!progress.hasCaughtUp(fleet)) {
       throw new NotReadyException(
           "The scaler has not caught up with the log of the fleet "

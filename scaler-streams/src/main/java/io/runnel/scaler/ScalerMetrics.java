@@ -1,5 +1,7 @@
 package io.runnel.scaler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -17,6 +19,7 @@ import io.runnel.schemas.state.Pool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -60,6 +63,7 @@ final class ScalerMetrics {
   void observe(String fleet, Step step) {
     Counters counted = countersOf(fleet);
     counted.events.increment();
+    step.failures().forEach(failure -> LOG.error("A rule threw in fleet {}", fleet, failure));
     for (Step.Recorded recorded : step.decisions()) {
       for (Change change : recorded.decision().changes()) {
         counted.changes(change.reason()).increment();
@@ -67,6 +71,8 @@ final class ScalerMetrics {
           counted.setAside.increment();
           LOG.warn(
               "Fleet {}, offset {}: {}", fleet, recorded.decision().offset(), change.message());
+        } else if (change.reason() == Reason.CLOCK_LEAPT) {
+          LOG.warn("Fleet {}: {}", fleet, change.message());
         } else if (change instanceof Change.FleetChange
             && change.reason() != Reason.DELIVERY_REJECTED
             && change.reason() != Reason.SETTINGS_CHANGED) {
@@ -80,7 +86,12 @@ final class ScalerMetrics {
           && write.after() instanceof Job is
           && is.state() == JobState.RUNNING
           && is.pool() != null) {
-        counted.waits.record(Duration.between(was.standing().queuedAt(), step.at()));
+        // GitHub's own time of the start, since Runnel may have heard of that late too.
+        Instant started = requireNonNullElse(is.evidence().startedAt(), step.at());
+        Instant ended = started.isBefore(step.at()) ? started : step.at();
+        counted.waits.record(
+            Collections.max(
+                List.of(Duration.ZERO, Duration.between(was.standing().queuedAt(), ended))));
       }
     }
   }

@@ -3,13 +3,16 @@ package io.runnel.scaler;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 
 /**
@@ -21,15 +24,24 @@ final class ScalerTopology {
   private ScalerTopology() {}
 
   @SuppressWarnings("removal") // The partitioner's one abstract method is the deprecated one.
-  static Topology build(Log log, Ticker ticker, BiConsumer<String, Step> observer) {
+  static Topology build(
+      Log log,
+      Ticker ticker,
+      BiConsumer<String, Step> observer,
+      Set<ScalerOptions.Place> setAside,
+      IntFunction<FleetFormat> formats) {
     Topology topology = new Topology();
     topology.addSource(
+        AutoOffsetReset.earliest(),
         Topic.EVENTS.name(),
+        new AppendTime(),
         new StringDeserializer(),
         log.framing().deserializer(),
         log.settings().name(Topic.EVENTS));
     topology.addProcessor(
-        RULES, () -> new FleetProcessor(log, ticker, observer), Topic.EVENTS.name());
+        RULES,
+        () -> new FleetProcessor(log, ticker, observer, setAside, formats),
+        Topic.EVENTS.name());
     for (Store store : Store.values()) {
       topology.addStateStore(store.builder(), RULES);
     }

@@ -27,7 +27,7 @@ final class StreamsSettings {
 
   private StreamsSettings() {}
 
-  static StreamsConfig of(Log log, Admin admin, Path stateDir) {
+  static StreamsConfig of(Log log, Admin admin, Path stateDir, int format) {
     Map<String, Object> config =
         log.settings()
             .client(
@@ -39,7 +39,7 @@ final class StreamsSettings {
                     StreamsConfig.STATE_DIR_CONFIG,
                     stateDir.toString(),
                     StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG),
-                    instanceId(stateDir)));
+                    Upgrades.memberId(instanceId(stateDir), format)));
     int replicas = replicasOfEvents(log, admin);
     // Defaults, which kafka.properties may overrule.
     Map.of(

@@ -79,7 +79,7 @@ final class TaskStores {
         write(fleet, new Step.Write(job.key(), null, job));
         if (++finishedSinceSweep == SWEEP_EVERY) {
           finishedSinceSweep = 0;
-          sweep(job.lastHeardAt());
+          sweep(Instant.ofEpochMilli(AppendTime.stamp(job.lastHeardAt().toEpochMilli())));
         }
       }
     };

@@ -3,11 +3,16 @@ package io.runnel.scaler;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.runnel.scaler.rules.Declared;
 import io.runnel.schemas.JobFacts;
+import io.runnel.schemas.Pod;
+import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport;
@@ -16,21 +21,30 @@ import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
+import io.runnel.schemas.log.EventWriter;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Member;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.wire.Wire;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -38,10 +52,13 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScalerTopologyTest {
   private static final Instant START = Instant.parse("2026-03-23T07:00:00Z");
@@ -63,7 +80,11 @@ class ScalerTopologyTest {
         };
     topology =
         ScalerTopology.build(
-            log, new Ticker(log, events, Map.of("cloud", CONFIGURED)), (fleet, step) -> {});
+            log,
+            new Ticker(log, events, Map.of("cloud", CONFIGURED)),
+            (fleet, step) -> {},
+            Set.of(new ScalerOptions.Place(0, 2)),
+            format -> new FleetFormat(format, "an old scaler"));
     Properties config = new Properties();
     config.put("state.dir", stateDir.toString());
     driver = new TopologyTestDriver(topology, config, START);
@@ -172,6 +193,95 @@ class ScalerTopologyTest {
 
     assertThat(storesHolding(1)).isEmpty();
     assertThat(storesHolding(2)).containsExactly(Store.FINISHED);
+  }
+
+  @Test
+  void anEventOfALaterReleaseStallsTheScalerUnlessItIsNamedAsForeign() {
+    byte[] later = Wire.EVENT.encode(new Event(new Tick()));
+    later[5]++;
+    send("cloud", new Tick());
+    send("cloud", new Tick());
+    pipe("cloud", later);
+    assertThat(view("cloud").fleet().orElseThrow().setAside()).isEqualTo(1);
+
+    assertThatThrownBy(() -> pipe("cloud", later))
+        .satisfies(failure -> assertThat(Stalled.placeOf(failure)).contains("the event 0:3"));
+    assertThat(view("cloud").fleet().orElseThrow().head().offset()).isEqualTo(2);
+  }
+
+  @Test
+  void nothingIsStampedWithATimeThatABrokerWouldRefuse() {
+    declare("cloud");
+    now = Instant.now().plus(ofDays(7)).truncatedTo(ChronoUnit.MILLIS);
+
+    say("cloud", 1, Status.QUEUED, null);
+    say("cloud", 2, Status.QUEUED, null);
+
+    assertThat(view("cloud").fleet().orElseThrow().head().time()).isEqualTo(now);
+    for (String topic : driver.producedTopicNames()) {
+      assertThat(records(topic)).allMatch(it -> it.timestamp() <= System.currentTimeMillis());
+    }
+  }
+
+  @Test
+  void aProcessThatAnnouncesItselfIsListedAndToldTheFormatAgainWhenItRises() {
+    var ingest = new Member("pod-1", List.of("ingest"), "0.2.0", 2, now);
+    pipeFromANewProcess(new Tick(), new RecordHeader(EventWriter.MEMBER_HEADER, ingest.json()));
+    declare("cloud");
+    pipeFromANewProcess(new Upgrade(2));
+
+    assertThat(records("runnel.requests"))
+        .extracting(it -> it.key() + " " + FleetFormat.numberIn(it.headers()))
+        .containsExactly("cloud/#format 1", "cloud/#format 2");
+    assertThat(view("cloud").members(now))
+        .containsExactly(ingest, Member.unannounced("the actuator of local", "actuator", now));
+    assertThat(view("cloud").members(now.plus(ofMinutes(3)))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void anActuatorGetsOnlyCommandsThatItReads(int format) {
+    PoolId pool = Declared.pool("linux").report().id();
+    var idle =
+        new ClusterReport.RunnerReport(
+            pool, "linux-r1", RunnerPhase.READY, new Pod("p", "u", null, null), null);
+    var heartbeat =
+        new ClusterReport(
+            "local", "uid", 1, 1, false, List.of(), List.of(idle), List.of(), List.of());
+    send("cloud", new Upgrade(2));
+    declare("cloud");
+    if (format == 1) {
+      send("cloud", heartbeat);
+    } else {
+      pipeFromANewProcess(heartbeat);
+    }
+    say("cloud", 7, Status.QUEUED, null);
+    now = now.plus(ofMinutes(3));
+
+    send("cloud", new Tick());
+
+    assertThat(output("commands"))
+        .last()
+        .satisfies(
+            it ->
+                assertThat(Wire.COMMAND.decode(it.value).order())
+                    .extracting("reason")
+                    .isEqualTo(Reason.SUSPECT_RUNNERS))
+        .satisfies(
+            it -> assertThat(it.value).startsWith(Wire.headerOf(Wire.COMMAND.schema(format))));
+  }
+
+  private void pipeFromANewProcess(Event.Input input, Header... more) {
+    var headers = new RecordHeaders(more).add(FleetFormat.HEADER, "2".getBytes(UTF_8));
+    driver
+        .createInputTopic("runnel.events", new StringSerializer(), new ByteArraySerializer())
+        .pipeInput(new TestRecord<>("cloud", Wire.EVENT.encode(new Event(input)), headers, now));
+  }
+
+  private List<TestRecord<String, byte[]>> records(String topic) {
+    return driver
+        .createOutputTopic(topic, new StringDeserializer(), new ByteArrayDeserializer())
+        .readRecordsToList();
   }
 
   private void pass(Duration span) {

@@ -40,6 +40,7 @@ final class Ledger {
   private static final class Entry {
     private PoolReport report;
     private long declaredIn = UNSENT;
+    private boolean unobserved;
     private Map<String, RunnerReport> runners = Map.of();
     private final Map<String, RunnerReport> unsent = new LinkedHashMap<>();
 
@@ -78,9 +79,27 @@ final class Ledger {
     entry.report = report;
   }
 
+  /** Keeps the runners that were last seen, since nothing shows that they have gone. */
+  void lose(PoolId pool) {
+    Entry entry = requireNonNull(pools.get(pool));
+    if (!entry.unobserved) {
+      entry.unobserved = true;
+      unsentPools.add(pool);
+    }
+  }
+
+  boolean isUnobserved(PoolId pool) {
+    return requireNonNull(pools.get(pool)).unobserved;
+  }
+
+  boolean hasUnobserved() {
+    return pools.values().stream().anyMatch(entry -> entry.unobserved);
+  }
+
   /** Takes all the runners that a declared pool has now. */
   void observe(PoolId pool, List<RunnerReport> runners) {
     Entry entry = requireNonNull(pools.get(pool));
+    entry.unobserved = false;
     Map<String, RunnerReport> now = new HashMap<>();
     for (RunnerReport runner : runners) {
       now.put(runner.name(), runner);
@@ -170,7 +189,9 @@ final class Ledger {
     for (Iterator<PoolId> ids = unsentPools.iterator(); room > 0 && ids.hasNext(); ids.remove()) {
       Entry entry = requireNonNull(pools.get(ids.next()));
       entry.declaredIn = Math.min(entry.declaredIn, sequence);
-      declared.add(entry.report);
+      PoolReport pool = entry.report;
+      declared.add(
+          new PoolReport(pool.id(), pool.spec(), pool.found(), pool.trouble(), entry.unobserved));
       room -= entry.report.toString().length();
     }
     List<RunnerReport> runners = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.actuator.work.Loop;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Command.Answer;
@@ -13,7 +14,9 @@ import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.ClusterReport.PoolReport;
 import io.runnel.schemas.event.ClusterReport.RunnerAction;
 import io.runnel.schemas.event.ClusterReport.RunnerReport;
+import io.runnel.schemas.event.Event;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +52,11 @@ public final class Link {
   private final Map<PoolId, Map<String, Mark>> marks = new HashMap<>();
   private @Nullable Session session;
   private String clusterUid = "";
+  private LongSupplier term = () -> 0;
+
+  /** The format that could not hold one of this session's reports; 0 if all went out whole. */
+  private int cutTo;
+
   private Duration clusterTimeout;
   private Instant notBefore = Instant.EPOCH;
   private Instant heartbeatAt = Instant.EPOCH;
@@ -75,7 +84,14 @@ public final class Link {
 
   /** Starts to report. Every pool must have been declared, since a snapshot retires the rest. */
   public synchronized void open(String uid) {
+    open(uid, () -> 0);
+  }
+
+  /** The term is that of the Lease while this actuator is sure that it holds it, and else -1. */
+  @Internal
+  public synchronized void open(String uid, LongSupplier leaseTerm) {
     clusterUid = uid;
+    term = leaseTerm;
     lastCurrentAt = Instant.now();
     reopen(Duration.ZERO);
   }
@@ -91,7 +107,19 @@ public final class Link {
   }
 
   public synchronized void observe(PoolId pool, List<RunnerReport> runners) {
+    boolean regained = ledger.isUnobserved(pool);
     ledger.observe(pool, runners);
+    if (regained && session != null) {
+      // Only a snapshot tells the scaler of runners that went before this actuator first saw them.
+      reopen(Duration.ZERO);
+    }
+    sendSoon();
+  }
+
+  /** In place of {@link #observe}, while the pool's pods cannot be known. */
+  @Internal
+  public synchronized void lose(PoolId pool) {
+    ledger.lose(pool);
     sendSoon();
   }
 
@@ -204,6 +232,7 @@ public final class Link {
   private void reopen(Duration pause) {
     session = new Session();
     ledger.rewind();
+    cutTo = 0;
     notBefore = Instant.now().plus(pause);
     heartbeatAt = notBefore;
     sender.wake();
@@ -226,9 +255,21 @@ public final class Link {
       sender.wakeAt(due);
       return;
     }
+    long held = term.getAsLong();
+    int format = events.format(fleet).format();
+    if (held < 0) {
+      // A process that thaws must not tell what it saw before it froze.
+      sender.wakeIn(AFTER_A_FAILURE);
+      return;
+    } else if (cutTo > 0 && format > cutTo) {
+      reopen(Duration.ZERO);
+      return;
+    }
     long sequence = current.send();
     Ledger.Changes changes = ledger.take(sequence);
-    boolean endsSnapshot = !ledger.hasUnsentState() && current.caughtUp(sequence);
+    boolean caughtUp = !ledger.hasUnsentState() && current.caughtUp(sequence);
+    // Format 1 cannot say that a pool is unobserved, so there the snapshot is left open instead.
+    boolean endsSnapshot = caughtUp && (format > 1 || !ledger.hasUnobserved());
     ClusterReport report =
         new ClusterReport(
             cluster,
@@ -239,7 +280,9 @@ public final class Link {
             changes.pools(),
             changes.runners(),
             changes.actions(),
-            changes.removed());
+            changes.removed(),
+            format > 1 ? held : 0);
+    cutTo = Wire.EVENT.fits(new Event(report), format) ? cutTo : format;
     heartbeatAt = now.plus(heartbeat());
     underWay = true;
     var unused =

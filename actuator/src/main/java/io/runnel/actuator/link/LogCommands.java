@@ -3,9 +3,12 @@ package io.runnel.actuator.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.runnel.schemas.Finding;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Stalls;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
@@ -14,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -38,12 +42,14 @@ public final class LogCommands implements Commands {
   private final String cluster;
   private final MeterRegistry meters;
   private final Map<String, Rises> fleets = new HashMap<>();
+  private final Stalls stalls = new Stalls("actuator");
   private final List<Reader> readers;
   private volatile boolean closed;
 
   public LogCommands(Log log, Set<String> fleets, String cluster, MeterRegistry meters) {
     this.cluster = cluster;
     this.meters = meters;
+    Gauge.builder(Stalls.METRIC, stalls::gauge).tag("role", "actuator").register(meters);
     fleets.forEach(fleet -> this.fleets.put(fleet, new Rises()));
     this.readers = List.of(new Reader(log, false), new Reader(log, true));
   }
@@ -51,6 +57,11 @@ public final class LogCommands implements Commands {
   @Override
   public void follow(BiConsumer<String, List<Command.Order>> fleetAndOrders) {
     readers.forEach(reader -> reader.start(fleetAndOrders));
+  }
+
+  @Override
+  public Optional<Finding> stall() {
+    return stalls.finding();
   }
 
   /** One batch at a time, so that orders arrive as they were judged. */
@@ -72,11 +83,19 @@ public final class LogCommands implements Commands {
                     : Wire.COMMAND.decode(record.value()))
                 .order();
         long event = eventOf(record);
-        if (early ? rises.obeysEarly(event, order) : rises.obeysCommitted(event, order)) {
-          orders.computeIfAbsent(key[0], unused -> new ArrayList<>()).add(order);
+        if (!early) {
+          stalls.end(record.key());
+        }
+        // With no answer the link holds, until the scaler sends what this release reads.
+        if (!(order instanceof Command.Answer && stalls.hasKeyStartingWith(key[0] + "/"))) {
+          orders
+              .computeIfAbsent(key[0], unused -> new ArrayList<>())
+              .addAll(early ? rises.early(event, order) : rises.committed(event, order));
         }
       } catch (UnreadableException | IllegalArgumentException e) {
-        if (!early) {
+        if (!early && Wire.isNewer(record.value())) {
+          stalls.begin(record.key(), "offset " + record.offset() + " of " + record.topic());
+        } else if (!early) {
           meters.counter("runnel.actuator.unreadable.commands").increment();
           LOG.warn("Skipped offset {} of {}. {}", record.offset(), record.topic(), e.getMessage());
         }

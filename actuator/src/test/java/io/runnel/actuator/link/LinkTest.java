@@ -13,6 +13,8 @@ import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Command.Verdict;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
+import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -35,16 +38,28 @@ class LinkTest {
 
   private final BlockingQueue<Sent> sent = new LinkedBlockingQueue<>();
   private final ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor();
+  private volatile int format = Wire.FORMAT;
+  private final Events events =
+      new Events() {
+        @Override
+        public CompletableFuture<Void> append(String fleet, Event.Input input) {
+          return LinkTest.this.append(input);
+        }
+
+        @Override
+        public FleetFormat format(String fleet) {
+          return new FleetFormat(format, "");
+        }
+      };
   private final Link link =
-      new Link(
-          "cloud", "local", TIMEOUT, this::append, new SimpleMeterRegistry(), executor, pool -> {});
+      new Link("cloud", "local", TIMEOUT, events, new SimpleMeterRegistry(), executor, pool -> {});
 
   @AfterEach
   void stop() {
     executor.shutdownNow();
   }
 
-  private CompletableFuture<Void> append(String fleet, Event.Input input) {
+  private CompletableFuture<Void> append(Event.Input input) {
     Sent report = new Sent((ClusterReport) input, new CompletableFuture<>());
     sent.add(report);
     return report.stored();
@@ -197,5 +212,50 @@ class LinkTest {
     ClusterReport snapshot = next();
     assertThat(snapshot.sequence()).isZero();
     assertThat(snapshot.actions()).containsExactly(action);
+  }
+
+  @Test
+  void aPoolWhosePodsCannotBeSeenKeepsItsRunnersAndGetsASnapshotOnceTheyCan() throws Exception {
+    openWithOneRunner();
+
+    link.lose(POOL);
+    ClusterReport blind = next();
+    link.observe(POOL, List.of(ready(1)));
+    ClusterReport seeing = next();
+
+    assertThat(blind.pools()).singleElement().matches(ClusterReport.PoolReport::unobserved);
+    assertThat(blind.runners()).isEmpty();
+    assertThat(seeing.endsSnapshot()).isTrue();
+    assertThat(seeing.pools()).noneMatch(ClusterReport.PoolReport::unobserved);
+    assertThat(seeing.runners()).containsExactly(ready(1));
+  }
+
+  @Test
+  void aScalerThatCannotBeToldSoGetsNoEndOfTheSnapshotUntilItCan() throws Exception {
+    format = 1;
+    declare(POOL);
+    link.lose(POOL);
+    link.open("uid");
+    ClusterReport open = next();
+    answer(open, Verdict.ACCEPTED);
+    assertThat(open.endsSnapshot()).isFalse();
+    assertThat(link.isCurrent()).isTrue();
+
+    format = 2;
+    declare(new PoolId("local", "ci", "added"));
+
+    assertThat(next())
+        .matches(ClusterReport::endsSnapshot)
+        .matches(it -> it.session() != open.session());
+  }
+
+  @Test
+  void anActuatorThatIsNotSureOfItsLeaseReportsNothingUntilItIs() throws Exception {
+    AtomicInteger asked = new AtomicInteger();
+    declare(POOL);
+
+    link.open("uid", () -> asked.incrementAndGet() == 1 ? -1 : 4);
+
+    assertThat(next().term()).isEqualTo(4);
   }
 }

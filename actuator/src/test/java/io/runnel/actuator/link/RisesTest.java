@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.command.Command;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -16,41 +18,56 @@ class RisesTest {
 
   @BeforeEach
   void fiveAreCommittedForEventTen() {
-    assertThat(rises.obeysCommitted(10, scale(5))).isTrue();
+    assertThat(rises.committed(10, scale(5))).containsExactly(scale(5));
   }
 
   @Test
   void onlyARiseIsObeyedBeforeItsCommit() {
-    assertThat(rises.obeysEarly(11, scale(4))).isFalse();
-    assertThat(rises.obeysEarly(12, scale(5))).isFalse();
-    assertThat(rises.obeysEarly(13, new Command.Retire(POOL))).isFalse();
-    assertThat(rises.obeysEarly(14, new Command.Mark(POOL, "a", Command.Work.NONE, Instant.EPOCH)))
-        .isFalse();
-    assertThat(rises.obeysEarly(15, scale(6))).isTrue();
+    assertThat(rises.early(11, scale(4))).isEmpty();
+    assertThat(rises.early(12, scale(5))).isEmpty();
+    assertThat(rises.early(13, new Command.Retire(POOL))).isEmpty();
+    assertThat(rises.early(14, new Command.Mark(POOL, "a", Command.Work.NONE, Instant.EPOCH)))
+        .isEmpty();
+    assertThat(rises.early(15, scale(6).withSuspects(List.of("a")))).containsExactly(scale(6));
   }
 
   @Test
   void anEarlierCommitDoesNotUndoItButALaterOneDoes() {
-    assertThat(rises.obeysEarly(12, scale(7))).isTrue();
+    assertThat(rises.early(12, scale(7))).containsExactly(scale(7));
 
-    assertThat(rises.obeysCommitted(11, scale(6))).isFalse();
-    assertThat(rises.obeysCommitted(12, scale(7))).isTrue();
-    assertThat(rises.obeysCommitted(13, scale(2))).isTrue();
+    assertThat(rises.committed(11, scale(6))).isEmpty();
+    assertThat(rises.committed(12, scale(7))).containsExactly(scale(7));
+    assertThat(rises.committed(13, scale(2))).containsExactly(scale(2));
+  }
+
+  @Test
+  void aHigherSizeThatASuccessorCommitsForAnEarlierEventWinsAtOnce() {
+    assertThat(rises.early(12, scale(6))).containsExactly(scale(6));
+
+    assertThat(rises.committed(11, scale(9))).containsExactly(scale(9));
+  }
+
+  @Test
+  void anAbortedRiseEndsWhenAnyCommittedRecordPassesIt() {
+    var answer = new Command.Answer("local", "uid", 1, 1, Command.Verdict.ACCEPTED, Duration.ZERO);
+    assertThat(rises.early(12, scale(6))).containsExactly(scale(6));
+    assertThat(rises.committed(11, scale(2))).isEmpty();
+
+    assertThat(rises.committed(13, answer)).containsExactly(scale(2), answer);
   }
 
   @Test
   void aRiseThatALaterCommitHasOvertakenIsNotObeyed() {
-    assertThat(rises.obeysEarly(12, scale(7))).isTrue();
+    assertThat(rises.committed(20, scale(3))).containsExactly(scale(3));
 
-    assertThat(rises.obeysCommitted(20, scale(3))).isTrue();
-    assertThat(rises.obeysEarly(12, scale(7))).as("read late").isFalse();
+    assertThat(rises.early(12, scale(7))).as("read late").isEmpty();
   }
 
   @Test
   void aRetiredPoolDoesNotRise() {
-    assertThat(rises.obeysCommitted(11, new Command.Retire(POOL))).isTrue();
+    assertThat(rises.committed(11, new Command.Retire(POOL))).hasSize(1);
 
-    assertThat(rises.obeysEarly(12, scale(7))).isFalse();
+    assertThat(rises.early(12, scale(7))).isEmpty();
   }
 
   private static Command.Scale scale(int desired) {

@@ -53,7 +53,10 @@ class ReplayTest {
   static void compileOtherRules() throws Exception {
     otherRules =
         PatchedRules.in(
-                folder, "Sizes.java", "limits.minIdle() + help", "limits.minIdle() + 1 + help")
+                folder,
+                "Sizes.java",
+                "load.jobs() + limits.minIdle()",
+                "load.jobs() + 1 + limits.minIdle()")
             .load(Release.class, Release.class.getName());
   }
 

@@ -25,7 +25,7 @@ class PlantedBugsTest {
         argumentSet(
             "no de-duplication",
             "JobUpdates.java",
-            "if (finished != null && !overturns(update, finished))",
+            "if (finished != null && !overturns(turn, update, finished))",
             "if (finished != null && update == null)",
             "job counts again"),
         argumentSet(
@@ -43,8 +43,8 @@ class PlantedBugsTest {
         argumentSet(
             "no help for an overdue job",
             "Sizes.java",
-            "load.overdue > 0 &&",
-            "load.overdue < 0 &&",
+            "Math.max(usual + help, needed + Math.min(usual, suspects.names().size()))",
+            "usual",
             "is stranded"),
         argumentSet(
             "a scale-down delay that never ends",

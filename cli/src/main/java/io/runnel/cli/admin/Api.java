@@ -1,5 +1,7 @@
 package io.runnel.cli.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.runnel.cli.api.DrainOrder;
 import io.runnel.cli.api.Findings;
 import io.runnel.cli.api.Fleets;
@@ -62,7 +64,7 @@ final class Api {
     return new Status(
         Instant.now(),
         pools(fleets),
-        fleets.stream().map(fleet -> Census.of(fleet, backend.scaler().view(fleet))).toList());
+        fleets.stream().map(fleet -> Census.of(fleet, backend.scaler())).toList());
   }
 
   private Overview overview(String fleet) {
@@ -79,7 +81,10 @@ final class Api {
     List<Finding> findings = new ArrayList<>(backend.findings(fleets));
     for (String fleet : fleets) {
       try {
-        findings.addAll(Diagnosis.of(status(List.of(fleet))));
+        Status status = status(List.of(fleet));
+        findings.addAll(Diagnosis.of(status));
+        findings.addAll(
+            Versions.findings(fleet, requireNonNull(status.fleets().get(0).releases())));
       } catch (NotReadyException | Unavailable e) {
         findings.add(
             Finding.warning(

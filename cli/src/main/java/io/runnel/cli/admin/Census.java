@@ -3,10 +3,12 @@ package io.runnel.cli.admin;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.Status;
 import io.runnel.scaler.FleetView;
+import io.runnel.scaler.Scaler;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.event.Rejections;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -30,7 +32,8 @@ final class Census {
     EnumSet.range(JobState.UNMATCHED, JobState.RUNNING).forEach(state -> counts.put(state, 0));
   }
 
-  static Status.FleetInfo of(String name, FleetView view) {
+  static Status.FleetInfo of(String name, Scaler scaler) {
+    FleetView view = scaler.view(name);
     Census census = new Census();
     view.forEachJob(job -> census.count(name, job));
     Optional<Fleet> fleet = view.fleet();
@@ -50,7 +53,8 @@ final class Census {
             .sorted(Comparator.comparing(Status.Unmatched::oldest, Oldest.FIRST))
             .toList(),
         fleet.map(Fleet::rejected).orElse(List.of()).stream().map(Census::rejected).toList(),
-        fleet.map(Fleet::setAside).orElse(0L));
+        fleet.map(Fleet::setAside).orElse(0L),
+        Versions.of(scaler.format(name), scaler.members(name, Instant.now())));
   }
 
   private void count(String fleet, Job job) {

@@ -16,6 +16,7 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
    * @param jobs how many jobs are in each state that is not an ending
    * @param longestQueued the oldest jobs that some pool matches
    * @param setAside records that were unreadable, or on which a rule threw
+   * @param releases null if the server is of a release that does not say
    */
   public record FleetInfo(
       String name,
@@ -25,7 +26,22 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
       List<JobInfo> longestQueued,
       List<Unmatched> unmatched,
       List<Rejected> rejected,
-      long setAside) {}
+      long setAside,
+      @Nullable Releases releases) {
+
+    public FleetInfo(
+        String name,
+        @Nullable Instant lastDeliveryAt,
+        List<ClusterInfo> clusters,
+        Map<JobState, Integer> jobs,
+        List<JobInfo> longestQueued,
+        List<Unmatched> unmatched,
+        List<Rejected> rejected,
+        long setAside) {
+      this(
+          name, lastDeliveryAt, clusters, jobs, longestQueued, unmatched, rejected, setAside, null);
+    }
+  }
 
   /** A cluster whose actuator has reported. A second one under its name has the refused UID. */
   public record ClusterInfo(
@@ -38,7 +54,7 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
   /** The jobs of one repository that ask for the same labels and fit no pool. */
   public record Unmatched(int count, JobInfo oldest) {}
 
-  /** The deliveries that were refused with one HTTP status, and the latest of them. */
+  /** The deliveries that were refused for one cause, and the latest of them. */
   public record Rejected(
       int status, long count, Instant at, String message, @Nullable String delivery) {}
 }

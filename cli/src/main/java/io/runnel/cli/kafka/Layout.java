@@ -55,7 +55,9 @@ public record Layout(List<TopicSpec> topics, List<Acl> acls, List<Subject> subje
     List<Subject> subjects = new ArrayList<>();
     for (Topic topic : Topic.values()) {
       topics.add(topic(kafka, kafka.name(topic), topic.settings()));
-      subjects.add(new Subject(kafka.name(topic) + "-value", topic.wire().schema().toString()));
+      for (var schema : topic.wire().released()) {
+        subjects.add(new Subject(kafka.name(topic) + "-value", schema.toString()));
+      }
     }
     Changelogs.names(kafka).forEach(name -> topics.add(topic(kafka, name, Changelogs.SETTINGS)));
     return new Layout(topics, acls(kafka, creates), withRegistry ? subjects : List.of());

@@ -3,6 +3,7 @@ package io.runnel.cli.run;
 import io.runnel.actuator.ActuatorOptions;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
+import io.runnel.scaler.ScalerOptions;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +21,18 @@ public record Plan(
     List<FleetConfig> fleets,
     Storage storage,
     Ports ports,
-    @Nullable ActuatorOptions actuator) {
+    @Nullable ActuatorOptions actuator,
+    ScalerOptions scaler) {
+
+  public Plan(
+      Set<Role> roles,
+      Config config,
+      List<FleetConfig> fleets,
+      Storage storage,
+      Ports ports,
+      @Nullable ActuatorOptions actuator) {
+    this(roles, config, fleets, storage, ports, actuator, ScalerOptions.DEFAULTS);
+  }
 
   /** Without bootstrap servers, the embedded broker keeps the log in the data directory. */
   public record Storage(@Nullable String bootstrapServers, String topicPrefix, Path dataDir) {}

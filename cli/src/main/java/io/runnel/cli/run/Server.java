@@ -1,6 +1,7 @@
 package io.runnel.cli.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -20,11 +21,15 @@ import io.runnel.ingest.Ingest;
 import io.runnel.scaler.Changelogs;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.Scaler;
+import io.runnel.scaler.ScalerOptions;
 import io.runnel.schemas.event.Settings;
+import io.runnel.schemas.log.Announcer;
 import io.runnel.schemas.log.EventWriter;
 import io.runnel.schemas.log.Events;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Member;
+import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -190,6 +195,8 @@ public final class Server implements AutoCloseable {
   /** Ingest comes last, so that it is the first to stop and answers what it has taken. */
   private void startRoles(Log log, String clusterId) {
     EventWriter events = open(new EventWriter(log));
+    int format = Math.min(plan.scaler().maxFormat(), log.framing().format());
+    open(new Announcer(log, events, self(format), sources.keySet()));
     Scaler scaler = null;
     Decisions decisions = null;
     if (plan.roles().contains(Role.SCALER)) {
@@ -203,7 +210,8 @@ public final class Server implements AutoCloseable {
                   settings(),
                   directory.stores(clusterId),
                   meters,
-                  stop::completeExceptionally));
+                  stop::completeExceptionally,
+                  new ScalerOptions(format, plan.scaler().setAside())));
       decisions = open(new Decisions(log));
     }
     ActuatorOptions options = plan.actuator();
@@ -211,6 +219,17 @@ public final class Server implements AutoCloseable {
         options == null ? null : open(Actuator.start(options, served(), log, events, meters));
     Ingest ingest = plan.roles().contains(Role.INGEST) ? startIngest(log, events) : null;
     services.started(new Services.Running(events, ingest, scaler, decisions, actuator));
+  }
+
+  /** In Kubernetes, the host's name is the pod's. */
+  private Member self(int maxFormat) {
+    String host = requireNonNullElse(System.getenv("HOSTNAME"), "localhost");
+    return new Member(
+        host + adminUrl.substring(adminUrl.lastIndexOf(':')),
+        plan.roles().stream().map(Role::toString).toList(),
+        requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unreleased"),
+        plan.roles().contains(Role.SCALER) ? maxFormat : Wire.FORMAT,
+        Instant.now());
   }
 
   private Ingest startIngest(Log log, Events events) {

@@ -83,7 +83,12 @@ final class Services implements Backend {
       obstacles.add("Ingest cannot write to the log.");
     }
     if (roles.scaler() != null && !roles.scaler().isReady()) {
-      obstacles.add("The scaler has not caught up with the log.");
+      obstacles.add(
+          roles
+              .scaler()
+              .stall()
+              .map(Finding::message)
+              .orElse("The scaler has not caught up with the log."));
     }
     if (roles.actuator() != null && !roles.actuator().isReady()) {
       obstacles.add("The actuator lacks its cluster, or an answer from a scaler.");
@@ -134,6 +139,7 @@ final class Services implements Backend {
     Optional.ofNullable(kafka).map(KafkaWatch::finding).ifPresent(findings::add);
     Optional.ofNullable(data).map(DataDirectory::finding).ifPresent(findings::add);
     Running roles = running;
+    Optional.ofNullable(roles).map(Running::scaler).flatMap(Scaler::stall).ifPresent(findings::add);
     for (String fleet : fleets) {
       findings.addAll(Diagnosis.of(requireNonNull(sources.get(fleet)), scopes(fleet)));
       if (roles != null && roles.ingest() != null) {

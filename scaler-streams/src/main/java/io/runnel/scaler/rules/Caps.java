@@ -66,7 +66,9 @@ final class Caps {
   }
 
   private static Cap impose(PoolLoad pool, Trouble trouble, @Nullable Cap before) {
-    int admitted = pool.pods(RunnerPhase.STARTING) + pool.pods(RunnerPhase.READY);
+    int starting =
+        trouble.reason() == Reason.PODS_NOT_STARTING ? 0 : pool.pods(RunnerPhase.STARTING);
+    int admitted = starting + pool.pods(RunnerPhase.READY);
     int strikes = before == null ? 0 : before.strikes() + (before.raiseAt() == null ? 0 : 1);
     return new Cap(isShortage(trouble) ? admitted : 0, trouble, strikes, null);
   }
@@ -99,6 +101,8 @@ final class Caps {
   }
 
   private static boolean isShortage(Trouble trouble) {
-    return trouble.reason() == Reason.UNSCHEDULABLE || trouble.reason() == Reason.QUOTA_EXCEEDED;
+    return trouble.reason() == Reason.UNSCHEDULABLE
+        || trouble.reason() == Reason.QUOTA_EXCEEDED
+        || trouble.reason() == Reason.PODS_NOT_STARTING;
   }
 }

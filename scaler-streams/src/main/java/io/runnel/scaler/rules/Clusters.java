@@ -5,16 +5,22 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Timing;
+import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Command.Answer;
 import io.runnel.schemas.command.Command.Verdict;
 import io.runnel.schemas.decision.Change.FleetChange;
 import io.runnel.schemas.decision.Change.RunnerChange;
 import io.runnel.schemas.event.ClusterReport;
+import io.runnel.schemas.event.ClusterReport.PoolReport;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Cluster.Liveness;
 import io.runnel.schemas.state.Runner;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes actuators' reports in order, and notices when they stop. */
@@ -36,6 +42,14 @@ final class Clusters {
       verdict = Verdict.REFUSED;
     } else if (known != null && sameSession && report.sequence() <= known.sequence()) {
       return null;
+    } else if (known != null && isDeposed(known, report)) {
+      turn.record(
+          new FleetChange(
+              Reason.CLUSTER_REFUSED,
+              "A report from the cluster "
+                  + known.name()
+                  + " is ignored: its actuator has lost the Lease to another."));
+      verdict = Verdict.RESYNC;
     } else if (report.sequence() != (known != null && sameSession ? known.sequence() + 1 : 0)) {
       verdict = Verdict.RESYNC;
     } else {
@@ -109,7 +123,8 @@ final class Clusters {
           Liveness.LIVE,
           null,
           false,
-          null);
+          null,
+          report.term());
     }
     Duration timeout = turn.state.timing().clusterTimeout();
     Instant last = known.returnedAt();
@@ -147,7 +162,33 @@ final class Clusters {
         liveness,
         returnedAt,
         known.drained(),
-        refused);
+        refused,
+        report.term());
+  }
+
+  /** A Lease that is made anew counts from the start, so a silence ends the comparison. */
+  private static boolean isDeposed(Cluster known, ClusterReport report) {
+    return report.term() > 0 && report.term() < known.term() && known.liveness() != Liveness.SILENT;
+  }
+
+  /**
+   * An actuator that starts afresh may have missed orders, or obeyed one that was never committed.
+   */
+  static void repeatOrders(Turn turn, String cluster) {
+    Set<String> given = new HashSet<>();
+    turn.commands().forEach(command -> given.add(command.order().key()));
+    for (PoolLoad pool : turn.state.poolsOf(cluster)) {
+      Stream.concat(
+              pool.runners().stream()
+                  .filter(runner -> runner.work() != Command.Work.NONE)
+                  .map(
+                      runner ->
+                          new Command.Mark(
+                              pool.id(), runner.name(), runner.work(), runner.since())),
+              Stream.of(Sizes.order(pool.id(), pool.pool().sizing())))
+          .filter(order -> !given.contains(order.key()))
+          .forEach(turn::order);
+    }
   }
 
   private static void refuse(Turn turn, Cluster live, String uid) {
@@ -193,9 +234,12 @@ final class Clusters {
       Pools.retire(turn, pool.id());
       return;
     }
-    for (Runner runner : pool.runners()) {
-      if (runner.session() != session) {
-        Runners.vanish(turn, pool, runner, "it went while the actuator was away");
+    PoolReport report = pool.pool().report();
+    // In format 1 only its trouble hints that a pool's pods could not be listed.
+    boolean inDoubt = report.trouble() != null && !Caps.mayFlap(report.trouble());
+    for (Runner runner : report.unobserved() ? List.<Runner>of() : pool.runners()) {
+      if (runner.session() != session && !(inDoubt && runner.work() == Command.Work.BUSY)) {
+        Runners.vanish(turn, pool, runner, Losses.UNREPORTED);
       }
     }
   }

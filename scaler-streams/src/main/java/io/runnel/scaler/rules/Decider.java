@@ -14,14 +14,15 @@ import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the events of one fleet, in the order of the log. One thread uses it at a time. */
 public final class Decider {
   /** Raised by every release in which some event would be decided otherwise, wording included. */
-  public static final int RULES_VERSION = 1;
+  public static final int RULES_VERSION = 2;
 
   /** Half of what a broker accepts by default. */
   private static final int MAX_DECISION_BYTES = 500_000;
@@ -47,21 +48,28 @@ public final class Decider {
   /** Decides one record of the events topic, whatever its bytes are. */
   public Step decide(long offset, Instant appendedAt, byte @Nullable [] event) {
     Fleet.Head head = state.fleet().head();
-    Instant now = appendedAt.isAfter(head.time()) ? appendedAt : head.time();
+    boolean leapt = Leaps.isLeap(state, appendedAt);
+    Instant after = leapt ? appendedAt : Deadlines.later(head.time(), appendedAt);
+    Instant now = leapt ? Leaps.likelier(state.fleet(), appendedAt) : after;
     List<Change> changes = new ArrayList<>();
     if (head.offset() >= 0 && head.rulesVersion() != rulesVersion) {
       handOver(head.rulesVersion(), changes);
     }
-    Turn turn = take(event, now);
+    if (leapt) {
+      changes.add(Leaps.describe(head.time(), appendedAt));
+    }
+    List<RuntimeException> failures = new ArrayList<>();
+    Turn turn = take(event, leapt ? head.time() : now, now, failures);
     changes.addAll(turn.changes());
+    Leaps.carry(state, now, after);
 
     List<Step.Recorded> decisions = new ArrayList<>();
     Sha256 hash = Chain.afterEvent(head.hash(), offset, appendedAt, event);
     if (!changes.isEmpty()) {
       hash = seal(new Decision(offset, now, rulesVersion, changes, hash), decisions);
     }
-    state.put(state.fleet().withHead(new Fleet.Head(offset, now, rulesVersion, hash)));
-    return new Step(now, decisions, turn.commands(), turn.requests(), state.commit());
+    state.put(state.fleet().withHead(new Fleet.Head(offset, after, rulesVersion, hash)));
+    return new Step(now, decisions, turn.commands(), turn.requests(), state.commit(), failures);
   }
 
   /** When time alone will change something, so that a tick is needed unless an event comes. */
@@ -84,29 +92,57 @@ public final class Decider {
 
   /** Every record but the finished jobs, in the order of their keys. */
   public List<Stored.Entry> live() {
-    return state.entries().sorted(Comparator.comparing(Stored.Entry::key)).toList();
+    return state.sorted();
   }
 
-  private Turn take(byte @Nullable [] event, Instant now) {
-    try {
-      Turn turn = new Turn(state, now);
-      Rules.apply(turn, Wire.EVENT.decode(event).input());
-      return turn;
-    } catch (FleetState.StoreFailure e) {
-      state.rollBack();
-      throw e.failure;
-    } catch (RuntimeException e) {
-      state.rollBack();
-      state.put(state.fleet().withOneMoreSetAside());
-      // Only the class: the JVM words its own messages differently from run to run.
-      String cause =
-          e instanceof UnreadableException
-              ? e.getMessage()
-              : "A rule threw " + e.getClass().getName() + ".";
-      Turn turn = new Turn(state, now);
-      turn.record(new FleetChange(Reason.SET_ASIDE, "The event was set aside. " + cause));
-      return turn;
+  /**
+   * If a rule throws on what is due, it would do so at every later event too. So that record is set
+   * aside, and the event is tried again without it. If it throws on the event, the event is.
+   */
+  private Turn take(
+      byte @Nullable [] event, Instant timersAt, Instant now, List<RuntimeException> failures) {
+    SortedMap<String, String> culprits = new TreeMap<>();
+    while (true) {
+      Turn turn = begin(timersAt, now, culprits);
+      try {
+        Rules.apply(turn, Wire.EVENT.decode(event).input());
+        return turn;
+      } catch (FleetState.StoreFailure e) {
+        state.rollBack();
+        throw e.failure;
+      } catch (RuntimeException e) {
+        state.rollBack();
+        // Only the class: the JVM words its own messages differently from run to run.
+        String cause = "A rule threw " + e.getClass().getName() + ".";
+        if (e instanceof UnreadableException) {
+          cause = String.valueOf(e.getMessage());
+        } else {
+          failures.add(e);
+        }
+        String due = turn.dueSubject();
+        if (due == null || culprits.putIfAbsent(due, cause) != null) {
+          Turn without = begin(timersAt, now, culprits);
+          setAside(without, "The event", cause);
+          return without;
+        }
+      }
     }
+  }
+
+  private Turn begin(Instant timersAt, Instant now, SortedMap<String, String> culprits) {
+    Leaps.carry(state, timersAt, now);
+    Turn turn = new Turn(state, now);
+    culprits.forEach(
+        (key, cause) -> {
+          setAside(turn, "The record " + key, cause);
+          Rules.drop(turn, key);
+        });
+    return turn;
+  }
+
+  private void setAside(Turn turn, String what, String cause) {
+    state.put(state.fleet().withOneMoreSetAside());
+    turn.record(new FleetChange(Reason.SET_ASIDE, what + " was set aside. " + cause));
   }
 
   /**

@@ -3,6 +3,7 @@ package io.runnel.scaler.rules;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +20,7 @@ public interface FinishedJobs {
     return new FinishedJobs() {
       private final Map<Long, byte[]> oldestFirst = new LinkedHashMap<>();
       private int puts;
+      private Instant earliest = Instant.MAX;
 
       @Override
       public @Nullable FinishedJob get(long id) {
@@ -30,11 +32,14 @@ public interface FinishedJobs {
       public void put(FinishedJob job) {
         oldestFirst.remove(job.id());
         oldestFirst.put(job.id(), Wire.STORED.encode(new Stored(job)));
+        // The earliest of many, so that a leap of the clock drops no job that a leap back revives.
+        earliest = job.lastHeardAt().isBefore(earliest) ? job.lastHeardAt() : earliest;
         if (++puts % 1024 == 0) {
           Iterator<byte[]> jobs = oldestFirst.values().iterator();
-          while (decode(jobs.next()).isForgottenAt(job.lastHeardAt())) {
+          while (decode(jobs.next()).isForgottenAt(earliest)) {
             jobs.remove();
           }
+          earliest = Instant.MAX;
         }
       }
 

@@ -73,8 +73,14 @@ final class FleetState {
     return deadlines;
   }
 
-  Stream<Stored.Entry> entries() {
-    return entries.values().stream();
+  /** Every record but the finished jobs, in the order of their keys. */
+  List<Stored.Entry> sorted() {
+    return List.copyOf(new TreeMap<>(entries).values());
+  }
+
+  /** While this is false, the rules must make nothing that only that format holds. */
+  boolean mayUseFormat(int format) {
+    return fleet.format() >= format;
   }
 
   List<Cluster> clusters() {
@@ -102,6 +108,10 @@ final class FleetState {
   @Nullable PoolLoad pool(@Nullable PoolId id) {
     PoolLoad load = id == null ? null : loads.get(id);
     return load != null && load.isDeclared() ? load : null;
+  }
+
+  Stored.@Nullable Entry entry(String key) {
+    return entries.get(key);
   }
 
   @Nullable Job job(long id) {

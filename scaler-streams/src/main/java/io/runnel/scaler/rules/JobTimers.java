@@ -5,6 +5,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
@@ -35,6 +36,18 @@ final class JobTimers {
   static @Nullable Instant deadline(Job job, Settings settings) {
     return Deadlines.earlier(
         limit(job), Deadlines.earlier(overdueAt(job, settings), checkAt(job, settings)));
+  }
+
+  /**
+   * A wait starts when GitHub made the job. One older than the queue's limit waited for approval.
+   */
+  static Instant queuedAt(Turn turn, JobFacts facts) {
+    Instant created = facts.createdAt();
+    return turn.hasCome(created) && !turn.hasCome(created.plus(QUEUE_LIMIT)) ? created : turn.now;
+  }
+
+  static boolean isBeyondHope(Turn turn, Job job) {
+    return turn.hasCome(job.facts().createdAt().plus(APPROVAL_LIMIT).plus(QUEUE_LIMIT));
   }
 
   static void fire(Turn turn, Job job) {
@@ -107,7 +120,9 @@ final class JobTimers {
     return switch (job.state()) {
       case RUNNING -> standing.since().plus(RUN_LIMIT);
       case WAITING -> standing.since().plus(APPROVAL_LIMIT);
-      default -> standing.queuedAt().plus(QUEUE_LIMIT);
+      // An approval that was not heard of may lie between its creation and the first news of it.
+      default ->
+          Deadlines.later(standing.queuedAt(), job.evidence().moments().get(0)).plus(QUEUE_LIMIT);
     };
   }
 

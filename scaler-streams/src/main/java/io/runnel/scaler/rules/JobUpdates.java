@@ -9,6 +9,7 @@ import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Job.Evidence;
 import io.runnel.schemas.state.Job.Standing;
+import io.runnel.schemas.state.Runner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,12 +28,17 @@ final class JobUpdates {
     }
     Job known = turn.state.job(update.jobId());
     FinishedJob finished = known == null ? turn.state.finished(update.jobId(), turn.now) : null;
-    if (finished != null && !overturns(update, finished)) {
+    if (finished != null && !overturns(turn, update, finished)) {
       if (isDelivery(update)) {
         Reason reason = update.status() == Status.COMPLETED ? Reason.REPEAT : Reason.LATE_EVENT;
         Jobs.note(turn, finished, reason, "Nothing changes: the job has already ended.");
       }
       return;
+    }
+    if (finished != null
+        && finished.runner() != null
+        && finished.runner().equals(update.runner())) {
+      Losses.forget(turn, finished.runner());
     }
     Job job = known == null ? unplaced(turn, update, finished) : withEnterprise(known, update);
     switch (update.status()) {
@@ -51,6 +57,14 @@ final class JobUpdates {
   private static void beforeStart(Turn turn, Job job, JobUpdate update) {
     if (job.state() == JobState.RUNNING) {
       ignore(turn, job, update, Reason.LATE_EVENT, "the job is already running");
+    } else if (turn.state.job(job.id()) == null
+        && !isDelivery(update)
+        && JobTimers.isBeyondHope(turn, job)) {
+      Jobs.expire(
+          turn,
+          job,
+          Reason.GITHUB_TIME_LIMIT,
+          "GitHub lists the job as unfinished, but it is older than any job can be before it starts.");
     } else if (isRepeat(update, job.evidence().deliveries())) {
       ignore(turn, job, update, Reason.REPEAT, "this delivery has been seen before");
     } else if (update.status() == Status.QUEUED) {
@@ -143,23 +157,32 @@ final class JobUpdates {
     if (!runnerWasReleased) {
       Runners.release(turn, ran);
     }
+    Runner left = Runners.of(turn, ran);
+    if (left != null && !"success".equals(update.conclusion())) {
+      Losses.remember(turn, left, ran);
+    }
     if (!Objects.equals(ran.runner(), job.runner())) {
       Runners.review(turn, job);
     }
   }
 
   /** An ending that Runnel inferred gives way to news, but not to what it had already heard. */
-  private static boolean overturns(JobUpdate update, FinishedJob finished) {
+  private static boolean overturns(Turn turn, JobUpdate update, FinishedJob finished) {
     return finished.state() == JobState.EXPIRED
         && switch (update.status()) {
           case COMPLETED -> true;
           case IN_PROGRESS ->
               finished.runner() == null
-                  || (update.runner() != null && !update.runner().equals(finished.runner()));
+                  || (update.runner() != null && !update.runner().equals(finished.runner()))
+                  || (!isDelivery(update)
+                      && finished.reason() == Reason.RUNNER_LOST
+                      && !Losses.wasSeenToGo(turn, finished.runner()));
           case QUEUED, WAITING ->
               finished.runner() == null
                   && !isRepeat(update, finished.deliveries())
-                  && (isDelivery(update) || finished.reason() != Reason.RUN_ENDED);
+                  && (isDelivery(update)
+                      || (finished.reason() != Reason.RUN_ENDED
+                          && finished.reason() != Reason.GITHUB_TIME_LIMIT));
           case RUN_ENDED -> false;
         };
   }
@@ -169,7 +192,13 @@ final class JobUpdates {
     return new Job(
         update.jobId(),
         update.facts(),
-        new Standing(JobState.WAITING, Reason.AWAITING_APPROVAL, null, null, turn.now, turn.now),
+        new Standing(
+            JobState.WAITING,
+            Reason.AWAITING_APPROVAL,
+            null,
+            null,
+            JobTimers.queuedAt(turn, update.facts()),
+            turn.now),
         new Evidence(
             overturned == null ? List.of() : overturned.deliveries(),
             0,

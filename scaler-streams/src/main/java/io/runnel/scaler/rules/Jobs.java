@@ -32,7 +32,8 @@ final class Jobs {
       Reason reason,
       @Nullable PoolId pool,
       @Nullable String runner) {
-    Instant queuedAt = job.state() == JobState.WAITING ? turn.now : job.standing().queuedAt();
+    boolean awaited = job.state() == JobState.WAITING && turn.state.job(job.id()) != null;
+    Instant queuedAt = awaited ? turn.now : job.standing().queuedAt();
     return new Standing(state, reason, pool, runner, queuedAt, turn.now);
   }
 

@@ -154,7 +154,9 @@ final class Lanes {
     @SuppressWarnings("ReferenceEquality")
     private void count(Job job, int by, Runnable changeBacklog) {
       if (job.standing().reason() == Reason.OVERDUE) {
-        matching.forEach(pool -> pool.overdue += by);
+        for (PoolLoad pool : matching) {
+          var unused = by > 0 ? pool.overdue.add(job) : pool.overdue.remove(job);
+        }
       } else if (job.state() == JobState.BACKLOG) {
         Job before = head();
         changeBacklog.run();

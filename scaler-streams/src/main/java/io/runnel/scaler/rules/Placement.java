@@ -52,11 +52,14 @@ final class Placement {
   static void settle(Turn turn) {
     Job misplaced;
     while ((misplaced = turn.state.lanes().oldestMisplaced()) != null && turn.spend()) {
+      turn.woken.add(misplaced.key());
+      turn.workOn(misplaced);
       place(turn, misplaced, misplaced.pool() == null ? null : "no longer matches");
     }
     while (!turn.unsettled.isEmpty()) {
       PoolLoad pool = turn.state.pool(turn.unsettled.pollFirst());
       if (pool != null) {
+        turn.workOn(pool.pool());
         Caps.review(turn, pool);
         JobTimers.releaseUnclaimed(turn, pool);
         shed(turn, pool);

@@ -45,7 +45,7 @@ final class PoolLoad {
   final NavigableSet<Job> backlogHeads = new TreeSet<>(OLDEST_FIRST);
 
   /** The overdue and the backlog jobs that this pool matches. Kept by {@link Lanes}. */
-  int overdue;
+  final NavigableSet<Job> overdue = new TreeSet<>(OLDEST_FIRST);
 
   int backlog;
 

@@ -25,7 +25,7 @@ final class Pools {
     PoolLoad load = turn.state.pool(report.id());
     PoolSpec spec = report.spec();
     if (load == null) {
-      // An empty message differs from any real one, so the first sizing is always sent.
+      // No real sizing has this reason, so the first sizing is always sent.
       Sizing unsized = new Sizing(NOTHING, Reason.POOL_DECLARED, "", 0, turn.now, turn.now, null);
       turn.state.put(new Pool(report, session, turn.now, false, null, null, unsized));
       turn.record(
@@ -37,7 +37,8 @@ final class Pools {
       PoolReport kept =
           firstFound
               ? report
-              : new PoolReport(report.id(), spec, was.report().found(), report.trouble());
+              : new PoolReport(
+                  report.id(), spec, was.report().found(), report.trouble(), report.unobserved());
       turn.state.put(
           new Pool(
               kept,
@@ -63,17 +64,15 @@ final class Pools {
 
   /** Its reservations are placed again. Its running jobs run on, since their pods may. */
   static void retire(Turn turn, PoolId id) {
+    retire(turn, id, "Retired: its cluster no longer declares it.");
+  }
+
+  static void retire(Turn turn, PoolId id, String message) {
     PoolLoad load = turn.state.pool(id);
     if (load != null) {
       load.runners().forEach(turn.state::remove);
       turn.state.remove(load.pool());
-      turn.record(
-          new PoolChange(
-              Reason.POOL_RETIRED,
-              "Retired: its cluster no longer declares it.",
-              id,
-              NOTHING,
-              null));
+      turn.record(new PoolChange(Reason.POOL_RETIRED, message, id, NOTHING, null));
       turn.order(new Command.Retire(id));
     }
   }
@@ -103,7 +102,8 @@ final class Pools {
                 "The scaler does not know the time zone "
                     + weekly.timeZone()
                     + ". Update its JDK, or name another.");
-        return new PoolReport(report.id(), spec.withoutSchedules(), report.found(), trouble);
+        return new PoolReport(
+            report.id(), spec.withoutSchedules(), report.found(), trouble, report.unobserved());
       }
     }
     return report;

@@ -10,6 +10,7 @@ import io.runnel.schemas.event.GroupsListed;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.Rejections;
 import io.runnel.schemas.event.Settings;
+import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Groups;
@@ -24,13 +25,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The course of one turn: what is due, then the event, then what follows for the pools. */
 final class Rules {
+  private static final int CAUSES_KEPT = 20;
+
   private Rules() {}
 
   static void apply(Turn turn, Event.Input input) {
     Clusters.forgiveGap(turn);
     turn.state.deadlines().due(turn.now, Turn.BUDGET).forEach(entry -> fire(turn, entry));
+    turn.touched.forEach(pool -> turn.woken.add(Pool.key(pool)));
     // Settled first, so that a slot which time has freed goes to the backlog and not to a newcomer.
     Placement.settle(turn);
+    turn.workOn(null);
 
     Command.Answer answer = null;
     if (input instanceof JobUpdate update) {
@@ -45,12 +50,17 @@ final class Rules {
       adopt(turn, settings);
     } else if (input instanceof Rejections rejections) {
       count(turn, rejections);
+    } else if (input instanceof Upgrade upgrade) {
+      raise(turn, upgrade.format());
     }
 
     Placement.settle(turn);
     Runners.mark(turn);
     turn.touched.forEach(pool -> Sizes.resize(turn, pool));
     if (answer != null) {
+      if (answer.verdict() == Command.Verdict.ACCEPTED && ((ClusterReport) input).endsSnapshot()) {
+        Clusters.repeatOrders(turn, answer.cluster());
+      }
       turn.order(answer);
     }
   }
@@ -61,7 +71,24 @@ final class Rules {
         : Deadlines.earlier(state.deadlines().next(), Clusters.nextSignOfTheLog(state));
   }
 
+  /** Takes out a record on which a rule throws, by no rule that could throw again. */
+  static void drop(Turn turn, String key) {
+    Stored.Entry entry = turn.state.entry(key);
+    if (entry instanceof Pool pool) {
+      Pools.retire(
+          turn, pool.id(), "Retired: it was set aside. Declare it anew once the cause is mended.");
+    } else if (entry instanceof Cluster cluster) {
+      // Its pools need it.
+      turn.state.put(cluster.with(Cluster.Liveness.SILENT, cluster.heardAt()));
+    } else if (entry != null) {
+      turn.state.remove(entry);
+      turn.touch(entry instanceof Job job ? job.pool() : null);
+    }
+  }
+
   private static void fire(Turn turn, Stored.Entry entry) {
+    turn.woken.add(entry.key());
+    turn.workOn(entry);
     if (entry instanceof Job job) {
       JobTimers.fire(turn, job);
     } else if (entry instanceof Pool pool) {
@@ -92,12 +119,26 @@ final class Rules {
     }
   }
 
+  private static void raise(Turn turn, int format) {
+    if (!turn.state.mayUseFormat(format)) {
+      turn.state.put(turn.state.fleet().withFormat(format));
+      turn.record(
+          new FleetChange(
+              Reason.FORMAT_RAISED,
+              "The fleet uses format "
+                  + format
+                  + " from here on. A scaler that does not read it can no longer serve it."));
+      turn.state.pools().forEach(pool -> turn.touch(pool.id()));
+    }
+  }
+
   private static void count(Turn turn, Rejections latest) {
     Fleet fleet = turn.state.fleet();
     List<Fleet.Rejected> rejected = new ArrayList<>();
     long total = latest.count();
     for (Fleet.Rejected earlier : fleet.rejected()) {
-      if (earlier.rejections().status() == latest.status()) {
+      if (earlier.rejections().status() == latest.status()
+          && earlier.rejections().message().equals(latest.message())) {
         total += earlier.rejections().count();
       } else {
         rejected.add(earlier);
@@ -106,7 +147,8 @@ final class Rules {
     rejected.add(
         new Fleet.Rejected(
             new Rejections(latest.status(), latest.message(), latest.delivery(), total), turn.now));
-    turn.state.put(fleet.withRejected(List.copyOf(rejected)));
+    int oldest = Math.max(0, rejected.size() - CAUSES_KEPT);
+    turn.state.put(fleet.withRejected(List.copyOf(rejected.subList(oldest, rejected.size()))));
     turn.record(
         new FleetChange(
             Reason.DELIVERY_REJECTED,

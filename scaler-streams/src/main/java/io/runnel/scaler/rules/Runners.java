@@ -73,7 +73,7 @@ final class Runners {
     Instant startedAt = running.evidence().startedAt();
     if (runner != null && runner.phase() == RunnerPhase.GONE) {
       if (!isBefore(runner.since().plus(CLOCK_SKEW), startedAt)) {
-        lose(turn, running, runner.report());
+        Losses.lose(turn, running, runner);
         return;
       }
       turn.state.remove(runner); // A StatefulSet has used the name again.
@@ -138,20 +138,25 @@ final class Runners {
       }
       known = null;
     }
-    if (known != null && known.phase() == RunnerPhase.GONE) {
-      if (report.phase() == RunnerPhase.GONE) {
-        return;
-      }
-      known = null;
+    Runner gone = known != null && known.phase() == RunnerPhase.GONE ? known : null;
+    if (known != null && gone == null) {
+      Losses.noteDisruption(turn, known, report, jobsOn(turn, pool.id(), report.name()));
     }
     if (report.phase() == RunnerPhase.GONE) {
-      go(turn, pool, report, session);
-    } else if (known == null) {
+      if (gone == null) {
+        go(turn, pool, report, session);
+      }
+    } else if (known == null || gone != null) {
       turn.state.put(new Runner(report, session, turn.now, Work.NONE));
       claim(turn, pool, report.name());
+      if (gone != null) {
+        Losses.revive(turn, gone);
+      }
     } else {
       boolean same = known.phase() == report.phase() || known.work() != Work.NONE;
-      turn.state.put(new Runner(report, session, same ? known.since() : turn.now, known.work()));
+      turn.state.put(
+          new Runner(
+              report, session, same ? known.since() : turn.now, known.work(), known.ended()));
     }
   }
 
@@ -199,20 +204,7 @@ final class Runners {
     if (known != null || !jobs.isEmpty()) {
       Sizes.lowerHeld(turn, pool);
     }
-    jobs.forEach(job -> lose(turn, job, report));
-  }
-
-  private static void lose(Turn turn, Job job, RunnerReport gone) {
-    String detail = gone.detail() == null ? "" : " (" + gone.detail() + ")";
-    Jobs.expire(
-        turn,
-        job,
-        Reason.RUNNER_LOST,
-        "The runner was lost: the pod of "
-            + gone.name()
-            + " is gone"
-            + detail
-            + ", and GitHub has not said that the job completed.");
+    jobs.forEach(job -> Losses.lose(turn, job, gone));
   }
 
   /**

@@ -11,6 +11,7 @@ import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Pool.Sizing;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Works out one pool's size, and tells the log and the actuator if it changed. */
@@ -27,6 +28,7 @@ final class Sizes {
   private final int wanted;
 
   private final int help;
+  private final Suspects suspects;
 
   private Sizes(Turn turn, PoolLoad load) {
     this.turn = turn;
@@ -37,18 +39,20 @@ final class Sizes {
         Availability.isDraining(turn, load)
             ? new Limits(0, scheduled.maxRunners(), 0, null)
             : scheduled;
-    this.help = load.overdue > 0 && load.jobs() < Availability.capacity(turn, load) ? 1 : 0;
-    this.demand =
-        (int)
-            Math.min(
-                Integer.MAX_VALUE,
-                (long) load.jobs() + limits.minIdle() + help + backlogAskedFor());
+    this.suspects = Suspects.of(turn, load);
+    this.help = !load.overdue.isEmpty() && load.jobs() < Availability.capacity(turn, load) ? 1 : 0;
+    long needed = (long) load.jobs() + limits.minIdle() + backlogAskedFor();
+    long usual = Math.max(limits.minRunners(), needed);
+    // Help comes on top of the minimum. Suspects are no supply, but at most double the pool.
+    long helped = Math.max(usual + help, needed + Math.min(usual, suspects.names().size()));
+    this.demand = (int) Math.min(Integer.MAX_VALUE, helped > usual ? helped : needed);
     this.wanted = Math.min(limits.maxRunners(), Math.max(limits.minRunners(), demand));
   }
 
   static void resize(Turn turn, PoolId id) {
     PoolLoad load = turn.state.pool(id);
     if (load != null) {
+      turn.workOn(load.pool());
       new Sizes(turn, load).resize();
     }
   }
@@ -69,7 +73,8 @@ final class Sizes {
                       was.held() - 1,
                       was.roseAt(),
                       was.wantedAt(),
-                      was.due())));
+                      was.due(),
+                      was.suspects())));
     }
   }
 
@@ -117,7 +122,8 @@ final class Sizes {
             held,
             roseAt,
             wantedAt,
-            Deadlines.earlier(due, otherDeadlines())));
+            Deadlines.earlier(due, otherDeadlines()),
+            turn.state.mayUseFormat(2) ? suspects.names() : List.of()));
   }
 
   private void publish(Sizing was, Sizing is) {
@@ -130,19 +136,28 @@ final class Sizes {
     if (reworded || !size.equals(was.size())) {
       turn.record(new PoolChange(is.reason(), is.message(), pool.id(), size, null));
     }
-    if (reworded
-        || size.desired() != was.size().desired()
-        || !is.wantedAt().equals(was.wantedAt())) {
-      turn.order(
-          new Command.Scale(
-              pool.id(),
-              size.desired(),
-              size.running(),
-              size.reserved(),
-              is.wantedAt(),
-              is.reason(),
-              is.message()));
+    // Not for its wording, or each release that rewords would wake every pool.
+    if (size.desired() != was.size().desired()
+        || size.running() != was.size().running()
+        || size.reserved() != was.size().reserved()
+        || is.reason() != was.reason()
+        || !is.wantedAt().equals(was.wantedAt())
+        || !is.suspects().equals(was.suspects())) {
+      turn.order(order(pool.id(), is));
     }
+  }
+
+  static Command.Scale order(PoolId pool, Sizing sizing) {
+    Size size = sizing.size();
+    return new Command.Scale(
+        pool,
+        size.desired(),
+        size.running(),
+        size.reserved(),
+        sizing.wantedAt(),
+        sizing.reason(),
+        sizing.message(),
+        sizing.suspects());
   }
 
   /**
@@ -179,6 +194,10 @@ final class Sizes {
       return new Why(
           cap.raiseAt() == null ? cap.cause().reason() : Reason.POOL_RECOVERING,
           Caps.describe(cap));
+    } else if (!suspects.names().isEmpty()) {
+      return new Why(
+          Reason.SUSPECT_RUNNERS,
+          "doubts " + Matching.name(suspects.names()) + ", which stood idle beside an overdue job");
     } else if (demand >= limits.maxRunners()) {
       return new Why(Reason.MAXIMUM, "is at its maximum of " + limits.maxRunners());
     } else if (demand < limits.minRunners()) {
@@ -203,7 +222,7 @@ final class Sizes {
       return turn.now;
     }
     return Deadlines.earlier(
-        Schedules.nextChange(pool.spec(), turn.now),
+        Deadlines.earlier(suspects.next(), Schedules.nextChange(pool.spec(), turn.now)),
         Deadlines.earlier(Caps.deadline(turn, load), JobTimers.nextUnclaimed(turn, load)));
   }
 

@@ -14,13 +14,24 @@ import org.jspecify.annotations.Nullable;
  * @param at the fleet's time
  * @param decisions none if nothing changed, and several if one record would be too large
  * @param writes the live records that changed
+ * @param failures what rules threw, for the process's log
  */
 public record Step(
     Instant at,
     List<Recorded> decisions,
     List<Command> commands,
     List<Request> requests,
-    List<Write> writes) {
+    List<Write> writes,
+    List<RuntimeException> failures) {
+
+  public Step(
+      Instant at,
+      List<Recorded> decisions,
+      List<Command> commands,
+      List<Request> requests,
+      List<Write> writes) {
+    this(at, decisions, commands, requests, writes, List.of());
+  }
 
   /** A decision with the bytes that its hash covers. */
   @SuppressWarnings("ArrayRecordComponent") // On their way to a producer; never compared.

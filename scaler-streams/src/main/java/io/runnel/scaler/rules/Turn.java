@@ -6,6 +6,7 @@ import io.runnel.schemas.command.Request;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,12 +35,16 @@ final class Turn {
   /** Pools in which a job was reserved. */
   final Set<PoolId> wanted = new HashSet<>();
 
+  /** The keys of the records that time alone has woken. */
+  final Set<String> woken = new HashSet<>();
+
   private final List<Change> changes = new ArrayList<>();
   private final List<Command> commands = new ArrayList<>();
   private final Map<Run, List<Long>> checks = new LinkedHashMap<>();
   private final List<Request> requests = new ArrayList<>();
   private @Nullable JobUpdate unrecorded;
   private int budget = BUDGET;
+  private Stored.@Nullable Entry subject;
 
   Turn(FleetState state, Instant now) {
     this.state = state;
@@ -64,6 +69,17 @@ final class Turn {
       unsettled.add(pool);
       touched.add(pool);
     }
+  }
+
+  /** Names the record that is being worked on, in case a rule throws; null for the event. */
+  void workOn(Stored.@Nullable Entry record) {
+    subject = record;
+  }
+
+  /** The key of the record being worked on, if it would be worked on at the next event too. */
+  @Nullable String dueSubject() {
+    Stored.Entry record = subject;
+    return record != null && woken.contains(record.key()) ? record.key() : null;
   }
 
   void hear(JobUpdate update) {

@@ -79,7 +79,7 @@ class ApprovalsTest {
   void anApprovalAfterThreeDaysGetsARunnerAndARedeliveryDoesNot() {
     var fleet = new Scenario(pool("p"));
     var created = fleet.update("a", Status.QUEUED, null, Source.WEBHOOK);
-    fleet.send(created).waiting("a").afterAGapOf(ofDays(3)).expect("p", 0).expectJob("a", WAITING);
+    fleet.send(created).waiting("a").afterALull(ofDays(3)).expect("p", 0).expectJob("a", WAITING);
 
     fleet
         .send(created)
@@ -125,9 +125,9 @@ class ApprovalsTest {
     var fleet = new Scenario(pool("p")).waiting("a");
 
     fleet
-        .afterAGapOf(ofDays(34))
+        .afterALull(ofDays(34))
         .expectJob("a", WAITING)
-        .afterAGapOf(ofDays(1))
+        .afterALull(ofDays(1))
         .expectJob("a", EXPIRED);
   }
 }

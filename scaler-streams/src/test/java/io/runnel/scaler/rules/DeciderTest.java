@@ -143,10 +143,7 @@ class DeciderTest {
     IntStream.range(0, 20).forEach(job -> fleet.queued("j" + job, "x".repeat(40_000)));
     fleet.decisions.clear();
 
-    fleet
-        .afterAGapOf(ofDays(1))
-        .expectJob("j0", JobState.EXPIRED)
-        .expectJob("j19", JobState.EXPIRED);
+    fleet.after(ofDays(1)).expectJob("j0", JobState.EXPIRED).expectJob("j19", JobState.EXPIRED);
 
     assertThat(fleet.decisions).hasSize(2).allMatch(bytes -> bytes.length < 500_000);
   }

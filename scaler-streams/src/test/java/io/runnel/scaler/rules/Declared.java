@@ -32,6 +32,7 @@ public final class Declared {
   private Duration reservationTimeout;
   private int found;
   private Trouble trouble;
+  private boolean unobserved;
 
   private Declared(PoolId id) {
     this.id = id;
@@ -130,6 +131,11 @@ public final class Declared {
     return this;
   }
 
+  Declared unobserved() {
+    unobserved = true;
+    return this;
+  }
+
   public PoolReport report() {
     return new PoolReport(
         id,
@@ -149,6 +155,7 @@ public final class Declared {
             false,
             0),
         found,
-        trouble);
+        trouble,
+        unobserved);
   }
 }

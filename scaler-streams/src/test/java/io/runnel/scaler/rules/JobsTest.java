@@ -148,7 +148,7 @@ class JobsTest {
             .started("a", "p-r1");
 
     fleet.after(ofHours(6)).expect("p", 1).expectJob("a", RUNNING);
-    fleet.afterAGapOf(ofDays(5)).expect("p", 0).expectJob("a", EXPIRED);
+    fleet.afterALull(ofDays(5)).expect("p", 0).expectJob("a", EXPIRED);
   }
 
   @Test
@@ -200,7 +200,7 @@ class JobsTest {
   void newsFromGitHubOverturnsAnExpiryButARedeliveryDoesNot() {
     var fleet = new Scenario(pool("p"));
     var first = fleet.update("a", Status.QUEUED, null, Source.WEBHOOK);
-    fleet.send(first).afterAGapOf(ofHours(24)).expectJob("a", EXPIRED).expect("p", 0);
+    fleet.send(first).afterALull(ofHours(24)).expectJob("a", EXPIRED).expect("p", 0);
 
     fleet.send(first).expect("p", 0).queued("a").expect("p", 1);
   }

@@ -8,6 +8,7 @@ import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
@@ -26,6 +27,7 @@ import io.runnel.schemas.event.JobUpdate.Source;
 import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Stored;
@@ -53,6 +55,8 @@ final class Scenario {
   final List<Request> requests = new ArrayList<>();
   final List<Change> changes = new ArrayList<>();
   final List<byte[]> decisions = new ArrayList<>();
+  final List<Command> orders = new ArrayList<>();
+  final List<RuntimeException> failures = new ArrayList<>();
   Instant now = START;
   Answer answer;
 
@@ -71,6 +75,13 @@ final class Scenario {
   private long session = 1;
 
   Scenario(Declared... pools) {
+    this(Wire.FORMAT, pools);
+  }
+
+  Scenario(int format, Declared... pools) {
+    if (format > 1) {
+      send(new Upgrade(format));
+    }
     declare(pools);
   }
 
@@ -159,6 +170,14 @@ final class Scenario {
     return pods(RunnerPhase.READY, runners);
   }
 
+  Scenario evicted(String runner, RunnerPhase phase) {
+    RunnerReport pod = pod(runner, phase);
+    var evicted =
+        new RunnerReport(
+            pod.pool(), pod.name(), phase, pod.pod(), "Evicted: The node was low on memory");
+    return report(pod.pool().cluster(), false, List.of(), List.of(evicted), List.of());
+  }
+
   Scenario gone(String... runners) {
     return pods(RunnerPhase.GONE, runners);
   }
@@ -201,6 +220,11 @@ final class Scenario {
     return this;
   }
 
+  /** A long time passes, in few events: the only cluster is away for it. */
+  Scenario afterALull(Duration span) {
+    return silence("local").after(span).heartbeat("local");
+  }
+
   /** Time passes, and nothing at all reaches the log. */
   Scenario afterAGapOf(Duration span) {
     now = now.plus(span);
@@ -211,6 +235,12 @@ final class Scenario {
   Scenario restart(int rulesVersion) {
     decider = new Decider(rulesVersion, stored.values(), finished);
     return this;
+  }
+
+  /** The scaler starts anew, and finds this record in its stores. */
+  Scenario restartWith(Stored.Entry record) {
+    stored.put(record.key(), record);
+    return restart(Decider.RULES_VERSION);
   }
 
   Scenario send(Event.Input input) {
@@ -236,6 +266,15 @@ final class Scenario {
       changes.addAll(Wire.DECISION.decode(recorded.bytes()).changes());
     }
     requests.addAll(step.requests());
+    orders.addAll(step.commands());
+    failures.addAll(step.failures());
+    // What keeps a roll-back open.
+    for (Step.Write write : step.writes()) {
+      assertThat(
+              write.after() == null
+                  || Wire.STORED.fits(new Stored(write.after()), decider.fleet().format()))
+          .isTrue();
+    }
     checkInvariants(step);
     return this;
   }
@@ -283,6 +322,13 @@ final class Scenario {
       }
     }
     throw new AssertionError("Nothing was decided about " + job);
+  }
+
+  List<String> said(Reason reason) {
+    return changes.stream()
+        .filter(change -> change.reason() == reason)
+        .map(Change::message)
+        .toList();
   }
 
   /** As "small: lacks the label gpu". */

@@ -142,6 +142,6 @@ class SizesTest {
   }
 
   private static Scenario at(Scenario fleet, String time) {
-    return fleet.afterAGapOf(Duration.between(fleet.now, Instant.parse(time)));
+    return fleet.afterAGapOf(Duration.between(fleet.now, Instant.parse(time))).after(Duration.ZERO);
   }
 }

@@ -3,8 +3,10 @@ package io.runnel.schemas.command;
 import io.runnel.schemas.Doc;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Since;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 @Doc("The state that something in a cluster should be in. The last one under a key counts.")
 public record Command(Order order) {
@@ -23,8 +25,26 @@ public record Command(Order order) {
       int reserved,
       @Doc("When a runner was last newly needed, even if the size stayed.") Instant wantedAt,
       Reason reason,
-      String message)
+      String message,
+      @Since(2) @Doc("Idle runners that an overdue job passed over. Replace each that is not busy.")
+          List<String> suspects)
       implements Order {
+
+    public Scale(
+        PoolId pool,
+        int desired,
+        int running,
+        int reserved,
+        Instant wantedAt,
+        Reason reason,
+        String message) {
+      this(pool, desired, running, reserved, wantedAt, reason, message, List.of());
+    }
+
+    public Scale withSuspects(List<String> changed) {
+      return new Scale(pool, desired, running, reserved, wantedAt, reason, message, changed);
+    }
+
     @Override
     public String key() {
       return pool.toString();

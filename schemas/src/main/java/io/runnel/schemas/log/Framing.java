@@ -1,7 +1,9 @@
 package io.runnel.schemas.log;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.wire.Wire;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Map;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -16,15 +18,25 @@ import org.jspecify.annotations.Nullable;
  * the way out, and kept in a Kafka header, so that reading never depends on the registry.
  */
 public final class Framing {
-  static final Framing SINGLE_OBJECT = new Framing(Map.of());
+  static final Framing SINGLE_OBJECT = new Framing(Map.of(), Wire.FORMAT);
 
   private static final String HEADER = "runnel.schema";
   private static final int CONFLUENT_LENGTH = 5;
 
-  private final Map<String, Registered> byTopic;
+  /** The registry's id for each single-object header. */
+  private final Map<ByteBuffer, Integer> ids;
 
-  Framing(Map<String, Registered> byTopic) {
-    this.byTopic = byTopic;
+  private final int format;
+
+  Framing(Map<ByteBuffer, Integer> ids, int format) {
+    this.ids = ids;
+    this.format = format;
+  }
+
+  /** The newest format whose schemas the registry has, if there is a registry. */
+  @Internal
+  public int format() {
+    return format;
   }
 
   public Serializer<byte[]> serializer() {
@@ -36,12 +48,16 @@ public final class Framing {
 
       @Override
       public byte @Nullable [] serialize(String topic, Headers headers, byte @Nullable [] value) {
-        Registered schema = byTopic.get(topic);
-        if (value == null || schema == null) {
+        Integer id =
+            value == null || value.length < Wire.HEADER_LENGTH
+                ? null
+                : ids.get(ByteBuffer.wrap(value, 0, Wire.HEADER_LENGTH));
+        if (value == null || id == null) {
           return value;
         }
-        headers.add(HEADER, schema.singleObject);
-        return exchange(value, Wire.HEADER_LENGTH, schema.confluent);
+        headers.add(HEADER, Arrays.copyOf(value, Wire.HEADER_LENGTH));
+        byte[] prefix = ByteBuffer.allocate(CONFLUENT_LENGTH).put((byte) 0).putInt(id).array();
+        return exchange(value, Wire.HEADER_LENGTH, prefix);
       }
     };
   }
@@ -72,16 +88,5 @@ public final class Framing {
         .put(prefix)
         .put(value, dropped, value.length - dropped)
         .array();
-  }
-
-  /** The two prefixes of one schema. */
-  static final class Registered {
-    private final byte[] singleObject;
-    private final byte[] confluent;
-
-    Registered(Wire<?> wire, int id) {
-      singleObject = Wire.headerOf(wire.schema());
-      confluent = ByteBuffer.allocate(CONFLUENT_LENGTH).put((byte) 0).putInt(id).array();
-    }
   }
 }

@@ -10,16 +10,22 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalInt;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A Confluent-compatible schema registry. It is asked at start, and never again. */
 public final class SchemaRegistry {
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaRegistry.class);
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
   private static final Duration PATIENCE = ofSeconds(10);
 
@@ -40,25 +46,44 @@ public final class SchemaRegistry {
     this.http = http;
   }
 
+  /** Oldest first, so that the registry sees each schema evolve. */
   Framing framing(KafkaSettings settings) {
-    Map<String, Framing.Registered> byTopic = new HashMap<>();
-    for (Topic topic : Topic.values()) {
-      String name = settings.name(topic);
-      byTopic.put(name, new Framing.Registered(topic.wire(), idOf(name + "-value", topic.wire())));
+    Map<ByteBuffer, Integer> ids = new HashMap<>();
+    for (int format = 1; format <= Wire.FORMAT; format++) {
+      for (Topic topic : Topic.values()) {
+        Schema schema = topic.wire().schema(format);
+        ByteBuffer header = ByteBuffer.wrap(Wire.headerOf(schema));
+        if (!ids.containsKey(header)) {
+          OptionalInt id = idOf(settings.name(topic) + "-value", schema, format > 1);
+          if (id.isEmpty()) {
+            return new Framing(ids, format - 1);
+          }
+          ids.put(header, id.getAsInt());
+        }
+      }
     }
-    return new Framing(byTopic);
+    return new Framing(ids, Wire.FORMAT);
   }
 
-  /** Looks first, so that a read-only account serves once the schemas are there. */
-  private int idOf(String subject, Wire<?> wire) {
+  /**
+   * Looks first, so that a read-only account serves once the schemas are there. Such an account
+   * must still start after an upgrade, so the schemas of later formats are optional.
+   */
+  private OptionalInt idOf(String subject, Schema schema, boolean optional) {
     String path = "/subjects/" + URLEncoder.encode(subject, UTF_8);
-    HttpResponse<String> answer = post(path, wire);
+    HttpResponse<String> answer = post(path, schema);
     if (answer.statusCode() == 404 && register) {
-      answer = post(path + "/versions", wire);
+      answer = post(path + "/versions", schema);
     }
     JsonNode id = parse(answer.body()).path("id");
     if (answer.statusCode() == 200 && id.isInt()) {
-      return id.intValue();
+      return OptionalInt.of(id.intValue());
+    } else if (optional && answer.statusCode() / 100 == 4) {
+      LOG.warn(
+          "The schema registry answered {} for the newest schema of {}, so this process holds fleets at an earlier format. Register the schemas that `runnel topics --json` prints, and start it again.",
+          answer.statusCode(),
+          subject);
+      return OptionalInt.empty();
     }
     String advice =
         switch (answer.statusCode()) {
@@ -84,9 +109,9 @@ public final class SchemaRegistry {
         null);
   }
 
-  private HttpResponse<String> post(String path, Wire<?> wire) {
+  private HttpResponse<String> post(String path, Schema schema) {
     String body =
-        JsonMapper.shared().createObjectNode().put("schema", wire.schema().toString()).toString();
+        JsonMapper.shared().createObjectNode().put("schema", schema.toString()).toString();
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url.toString().replaceFirst("/+$", "") + path))
             .timeout(PATIENCE)

@@ -1,6 +1,7 @@
 package io.runnel.schemas.state;
 
 import io.runnel.schemas.Doc;
+import io.runnel.schemas.Since;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,22 @@ public record Cluster(
     @Doc("When it last came back from a silence.") @Nullable Instant returnedAt,
     boolean drained,
     @Doc("The UID of the last cluster that was refused under this name.")
-        @Nullable String refusedUid)
+        @Nullable String refusedUid,
+    @Since(2) @Doc("Of its actuator's Lease; 0 if unknown.") long term)
     implements Stored.Entry {
+
+  public Cluster(
+      String name,
+      String uid,
+      long session,
+      long sequence,
+      Instant heardAt,
+      Liveness liveness,
+      @Nullable Instant returnedAt,
+      boolean drained,
+      @Nullable String refusedUid) {
+    this(name, uid, session, sequence, heardAt, liveness, returnedAt, drained, refusedUid, 0);
+  }
 
   @Override
   public String key() {
@@ -25,17 +40,17 @@ public record Cluster(
 
   public Cluster with(Liveness changed, Instant heard) {
     return new Cluster(
-        name, uid, session, sequence, heard, changed, returnedAt, drained, refusedUid);
+        name, uid, session, sequence, heard, changed, returnedAt, drained, refusedUid, term);
   }
 
   public Cluster withDrained(boolean changed) {
     return new Cluster(
-        name, uid, session, sequence, heardAt, liveness, returnedAt, changed, refusedUid);
+        name, uid, session, sequence, heardAt, liveness, returnedAt, changed, refusedUid, term);
   }
 
   public Cluster withRefusedUid(String changed) {
     return new Cluster(
-        name, uid, session, sequence, heardAt, liveness, returnedAt, drained, changed);
+        name, uid, session, sequence, heardAt, liveness, returnedAt, drained, changed, term);
   }
 
   @Doc("PROBATION: back from a second silence in a short time, and not yet trusted with jobs.")

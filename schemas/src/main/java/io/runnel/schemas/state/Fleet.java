@@ -2,6 +2,7 @@ package io.runnel.schemas.state;
 
 import io.runnel.schemas.Doc;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.Since;
 import io.runnel.schemas.event.Rejections;
 import io.runnel.schemas.event.Settings;
 import java.time.Instant;
@@ -13,9 +14,21 @@ public record Fleet(
     Head head,
     Settings settings,
     @Doc("When a webhook or a pulled delivery last arrived.") @Nullable Instant lastDeliveryAt,
-    @Doc("The latest of each status, with the count since the log began.") List<Rejected> rejected,
-    @Doc("Records that were unreadable, or on which a rule threw.") long setAside)
+    @Doc("The latest of each cause, with the count since the log began.") List<Rejected> rejected,
+    @Doc("Records that were unreadable, or on which a rule threw.") long setAside,
+    @Since(2) @Doc("The format that its records may use; 0 until that is first raised.")
+        int raisedTo)
     implements Stored.Entry {
+
+  public Fleet(
+      Head head,
+      Settings settings,
+      @Nullable Instant lastDeliveryAt,
+      List<Rejected> rejected,
+      long setAside) {
+    this(head, settings, lastDeliveryAt, rejected, setAside, 0);
+  }
+
   public static final String KEY = "fleet";
 
   @Override
@@ -23,24 +36,33 @@ public record Fleet(
     return KEY;
   }
 
+  /** The newest format that the fleet's events, decisions and stores may use. */
+  public int format() {
+    return Math.max(1, raisedTo);
+  }
+
+  public Fleet withFormat(int changed) {
+    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, changed);
+  }
+
   public Fleet withHead(Head changed) {
-    return new Fleet(changed, settings, lastDeliveryAt, rejected, setAside);
+    return new Fleet(changed, settings, lastDeliveryAt, rejected, setAside, raisedTo);
   }
 
   public Fleet withSettings(Settings changed) {
-    return new Fleet(head, changed, lastDeliveryAt, rejected, setAside);
+    return new Fleet(head, changed, lastDeliveryAt, rejected, setAside, raisedTo);
   }
 
   public Fleet withLastDeliveryAt(Instant changed) {
-    return new Fleet(head, settings, changed, rejected, setAside);
+    return new Fleet(head, settings, changed, rejected, setAside, raisedTo);
   }
 
   public Fleet withRejected(List<Rejected> changed) {
-    return new Fleet(head, settings, lastDeliveryAt, changed, setAside);
+    return new Fleet(head, settings, lastDeliveryAt, changed, setAside, raisedTo);
   }
 
   public Fleet withOneMoreSetAside() {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside + 1);
+    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside + 1, raisedTo);
   }
 
   @Doc("The last event that was decided.")

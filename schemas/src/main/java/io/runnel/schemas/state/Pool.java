@@ -4,10 +4,12 @@ import io.runnel.schemas.Doc;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Since;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.event.ClusterReport.PoolReport;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @Doc("A pool as it was declared, and as the rules last sized it.")
@@ -22,9 +24,13 @@ public record Pool(
     Sizing sizing)
     implements Stored.Entry {
 
+  public static String key(PoolId id) {
+    return "pool/" + id;
+  }
+
   @Override
   public String key() {
-    return "pool/" + id();
+    return key(id());
   }
 
   public PoolId id() {
@@ -66,5 +72,18 @@ public record Pool(
       @Doc("The runners that the scale-down delay keeps.") int held,
       @Doc("The delay runs from here.") Instant roseAt,
       @Doc("When a runner was last newly needed.") Instant wantedAt,
-      @Doc("When time alone next changes something.") @Nullable Instant due) {}
+      @Doc("When time alone next changes something.") @Nullable Instant due,
+      @Since(2) @Doc("The runners that the actuator was told to replace.") List<String> suspects) {
+
+    public Sizing(
+        Size size,
+        Reason reason,
+        String message,
+        int held,
+        Instant roseAt,
+        Instant wantedAt,
+        @Nullable Instant due) {
+      this(size, reason, message, held, roseAt, wantedAt, due, List.of());
+    }
+  }
 }

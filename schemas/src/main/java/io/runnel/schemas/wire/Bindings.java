@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.schemas.Doc;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.Since;
 import java.io.IOException;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
@@ -18,6 +21,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.AvroTypeException;
@@ -37,7 +41,16 @@ final class Bindings {
 
   private final Map<Class<?>, Binding> known = new HashMap<>();
 
-  Bindings() {
+  private final int format;
+  private final boolean leavesOut;
+
+  /**
+   * The types as they were in one format. Writing what that format lacks throws {@link TooNew},
+   * unless it is a field and fields are to be left out.
+   */
+  Bindings(int format, boolean leavesOut) {
+    this.format = format;
+    this.leavesOut = leavesOut;
     plain(
         boolean.class,
         Boolean.class,
@@ -121,17 +134,20 @@ final class Bindings {
     Class<?>[] types = new Class<?>[components.length];
     List<Schema.Field> fields = new ArrayList<>();
     for (int i = 0; i < components.length; i++) {
-      parts[i] = of(components[i].getAnnotatedType());
       accessors[i] = components[i].getAccessor();
       accessors[i].setAccessible(true); // Spares a check of the caller on each use.
       types[i] = components[i].getType();
-      Schema schema = parts[i].schema();
+      if (isLater(components[i])) {
+        parts[i] = omitted(components[i]);
+        continue;
+      }
+      parts[i] = of(components[i].getAnnotatedType());
       fields.add(
           new Schema.Field(
               components[i].getName(),
-              schema,
+              parts[i].schema(),
               text(components[i].getAnnotation(Doc.class)),
-              absent(schema)));
+              defaultOf(components[i], parts[i].schema())));
     }
     Constructor<?> constructor = reflect(() -> type.getDeclaredConstructor(types));
     constructor.setAccessible(true);
@@ -153,19 +169,44 @@ final class Bindings {
         });
   }
 
+  private boolean isLater(AnnotatedElement element) {
+    Since since = element.getAnnotation(Since.class);
+    return since != null && since.value() > format;
+  }
+
+  private Binding omitted(RecordComponent field) {
+    Object absent = absent(field.getType());
+    return new Binding(
+        Schema.create(Schema.Type.NULL),
+        (value, out) -> {
+          if (!leavesOut && !Objects.equals(value, absent)) {
+            throw TooNew.INSTANCE;
+          }
+        },
+        in -> absent);
+  }
+
   /** What a field is in a record that was written before the field existed. */
-  private static @Nullable Object absent(Schema schema) {
-    return switch (schema.getType()) {
-      case ARRAY -> List.of();
-      case BOOLEAN -> false;
-      default -> schema.isNullable() ? JsonProperties.NULL_VALUE : null;
-    };
+  private static @Nullable Object absent(Class<?> type) {
+    return type == List.class
+        ? List.of()
+        : type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null;
+  }
+
+  /** Tells others' Avro readers the same. */
+  private static @Nullable Object defaultOf(RecordComponent field, Schema schema) {
+    if (schema.isNullable()) {
+      return JsonProperties.NULL_VALUE;
+    }
+    Object absent = absent(field.getType());
+    return absent instanceof Number && !field.isAnnotationPresent(Since.class) ? null : absent;
   }
 
   private Binding ofSealed(Class<?> type) {
     // The JVM promises no order of permitted subclasses.
     List<Class<?>> cases =
         Stream.of(type.getPermittedSubclasses())
+            .filter(member -> !isLater(member))
             .sorted(Comparator.comparing(Class::getSimpleName))
             .toList();
     List<Binding> branches = cases.stream().map(this::of).toList();
@@ -173,6 +214,9 @@ final class Bindings {
         Schema.createUnion(branches.stream().map(Binding::schema).toList()),
         (value, out) -> {
           int index = cases.indexOf(requireNonNull(value).getClass());
+          if (index < 0) {
+            throw TooNew.INSTANCE;
+          }
           out.writeIndex(index);
           branches.get(index).writer().write(value, out);
         },
@@ -256,5 +300,17 @@ final class Bindings {
 
   private interface Reflective<T> {
     T get() throws ReflectiveOperationException;
+  }
+
+  /** The value needs a later format. It is thrown often, and so has no stack. */
+  static final class TooNew extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    @SuppressWarnings("StaticAssignmentOfThrowable")
+    static final TooNew INSTANCE = new TooNew();
+
+    private TooNew() {
+      super(null, null, false, false);
+    }
   }
 }

@@ -11,32 +11,34 @@ import io.runnel.schemas.state.Stored;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one kind of record in Avro's single-object encoding, and reads it as any release wrote it.
- * Each released schema is a resource beside this class, {@code Event.v1.avsc} and so on.
+ * A record is written in the oldest format that holds it, so that as many releases as possible read
+ * it. Each schema is a resource beside this class, {@code Event.v1.avsc} and so on.
  */
 public final class Wire<T extends Record> {
+  /** The newest format that this release reads and writes. */
+  public static final int FORMAT = 2;
+
+  /** The headers of all kinds in all formats. Any other is taken for a later release's. */
+  private static final Set<ByteBuffer> KNOWN = ConcurrentHashMap.newKeySet();
+
   public static final Wire<Event> EVENT = new Wire<>(Event.class);
   public static final Wire<Command> COMMAND = new Wire<>(Command.class);
   public static final Wire<Request> REQUEST = new Wire<>(Request.class);
@@ -53,28 +55,71 @@ public final class Wire<T extends Record> {
           () -> EncoderFactory.get().binaryEncoder(OutputStream.nullOutputStream(), null));
 
   private final Class<T> type;
-  private final Binding binding;
-  private final byte[] header;
-  private final Map<ByteBuffer, Schema> releases = new HashMap<>();
+
+  /** Oldest first, one for each format. */
+  private final List<Version> versions = new ArrayList<>();
+
+  private record Version(ByteBuffer header, Binding whole, Binding leavingOut) {}
 
   Wire(Class<T> type) {
     this.type = type;
-    this.binding = new Bindings().of(type);
-    this.header = headerOf(binding.schema());
-    released().forEach(schema -> releases.put(ByteBuffer.wrap(headerOf(schema)), schema));
+    for (int format = 1; format <= FORMAT; format++) {
+      Binding whole = new Bindings(format, false).of(type);
+      ByteBuffer header = ByteBuffer.wrap(headerOf(whole.schema()));
+      versions.add(
+          new Version(
+              header, whole, format == FORMAT ? whole : new Bindings(format, true).of(type)));
+      KNOWN.add(header);
+    }
   }
 
+  /** The schema of the newest format. */
   public Schema schema() {
-    return binding.schema();
+    return schema(FORMAT);
+  }
+
+  public Schema schema(int format) {
+    return versions.get(format - 1).whole().schema();
   }
 
   public byte[] encode(T value) {
+    return encode(value, FORMAT);
+  }
+
+  /**
+   * For a reader that knows no format after the given one. Later fields are left out.
+   *
+   * @throws IllegalArgumentException if the record is of a kind that the format does not have
+   */
+  public byte[] encode(T value, int newest) {
+    for (int format = 1; format <= newest; format++) {
+      Version version = versions.get(format - 1);
+      byte[] bytes =
+          write(value, version, format < newest ? version.whole() : version.leavingOut());
+      if (bytes != null) {
+        return bytes;
+      }
+    }
+    throw new IllegalArgumentException(
+        "Format " + newest + " has no such " + type.getSimpleName() + ".");
+  }
+
+  /** Whether the format holds all of the record. */
+  public boolean fits(T value, int format) {
+    Version version = versions.get(format - 1);
+    return format == FORMAT || write(value, version, version.whole()) != null;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
+  private byte @Nullable [] write(T value, Version version, Binding binding) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
     BinaryEncoder out = EncoderFactory.get().binaryEncoder(bytes, ENCODERS.get());
     try {
-      out.writeFixed(header);
+      out.writeFixed(version.header().array());
       binding.writer().write(value, out);
       out.flush();
+    } catch (Bindings.TooNew e) {
+      return null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -86,12 +131,12 @@ public final class Wire<T extends Record> {
     if (bytes == null) {
       throw unreadable("it is empty");
     }
-    Schema writer = writerOf(bytes);
+    Binding binding = bindingOf(bytes);
     try {
       BinaryDecoder body =
           DecoderFactory.get()
               .binaryDecoder(bytes, HEADER_LENGTH, bytes.length - HEADER_LENGTH, null);
-      Object value = binding.reader().read(writer.equals(schema()) ? body : upgrade(body, writer));
+      Object value = binding.reader().read(body);
       if (!body.isEnd()) {
         throw new IOException("bytes follow its end");
       }
@@ -103,43 +148,36 @@ public final class Wire<T extends Record> {
     }
   }
 
-  private Schema writerOf(byte[] bytes) {
-    if (bytes.length < HEADER_LENGTH || bytes[0] != header[0] || bytes[1] != header[1]) {
-      throw unreadable("it is not in Avro's single-object encoding");
-    }
-    if (Arrays.equals(bytes, 0, HEADER_LENGTH, header, 0, HEADER_LENGTH)) {
-      return schema();
-    }
-    Schema released = releases.get(ByteBuffer.wrap(bytes, 0, HEADER_LENGTH));
-    if (released == null) {
-      throw unreadable("its schema is unknown; if a newer Runnel wrote it, upgrade this one");
-    }
-    return released;
+  /** Whether the bytes name a schema that this release does not know, as a later one's would. */
+  public static boolean isNewer(byte @Nullable [] bytes) {
+    return bytes != null
+        && isSingleObject(bytes)
+        && !KNOWN.contains(ByteBuffer.wrap(bytes, 0, HEADER_LENGTH));
   }
 
-  /** Lets Avro's own rules of resolution rewrite an older record in today's schema. */
-  private BinaryDecoder upgrade(BinaryDecoder body, Schema writer) throws IOException {
-    Object resolved = new GenericDatumReader<>(writer, schema()).read(null, body);
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Encoder out = EncoderFactory.get().directBinaryEncoder(bytes, null);
-    new GenericDatumWriter<>(schema()).write(resolved, out);
-    return DecoderFactory.get().binaryDecoder(bytes.toByteArray(), null);
+  private static boolean isSingleObject(byte[] bytes) {
+    return bytes.length >= HEADER_LENGTH && bytes[0] == (byte) 0xC3 && bytes[1] == 1;
+  }
+
+  private Binding bindingOf(byte[] bytes) {
+    if (!isSingleObject(bytes)) {
+      throw unreadable("it is not in Avro's single-object encoding");
+    }
+    ByteBuffer header = ByteBuffer.wrap(bytes, 0, HEADER_LENGTH);
+    for (Version version : versions) {
+      if (version.header().equals(header)) {
+        return version.whole();
+      }
+    }
+    throw isNewer(bytes)
+        ? new UnreadableException(
+            message("its schema is unknown; if a newer Runnel wrote it, upgrade this one"), true)
+        : unreadable("it is another kind of record");
   }
 
   /** Every schema that this kind of record has been released with, oldest first. */
   public List<Schema> released() {
-    List<Schema> schemas = new ArrayList<>();
-    while (true) {
-      String name = type.getSimpleName() + ".v" + (schemas.size() + 1) + ".avsc";
-      try (InputStream file = Wire.class.getResourceAsStream(name)) {
-        if (file == null) {
-          return schemas;
-        }
-        schemas.add(new Schema.Parser().parse(file));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    return versions.stream().map(version -> version.whole().schema()).distinct().toList();
   }
 
   public static byte[] headerOf(Schema schema) {
@@ -152,6 +190,10 @@ public final class Wire<T extends Record> {
   }
 
   private UnreadableException unreadable(String why) {
-    return new UnreadableException("Not a readable " + type.getSimpleName() + ": " + why + ".");
+    return new UnreadableException(message(why));
+  }
+
+  private String message(String why) {
+    return "Not a readable " + type.getSimpleName() + ": " + why + ".";
   }
 }

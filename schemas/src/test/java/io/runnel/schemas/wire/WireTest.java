@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.runnel.schemas.JobFacts;
+import io.runnel.schemas.PoolId;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
+import io.runnel.schemas.event.Upgrade;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,15 +25,15 @@ import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaFormatter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.message.BinaryMessageDecoder;
 import org.apache.avro.message.BinaryMessageEncoder;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class WireTest {
+  private static final int LAST_RELEASED_FORMAT = 1;
+
   private static final Event QUEUED =
       new Event(
           new JobUpdate(
@@ -54,8 +58,12 @@ class WireTest {
               "guid",
               Sha256.of(new byte[] {1})));
 
-  /** Its first release, Note.v1.avsc, had a field since dropped and lacked the last two. */
-  record Note(String text, @Nullable String author, List<Long> jobs) {}
+  private static final PoolId POOL = PoolId.parse("local/ci/linux");
+  private static final Command PLAIN =
+      new Command(new Command.Scale(POOL, 1, 0, 1, Instant.EPOCH, Reason.DEMAND, ""));
+  private static final Command WITH_SUSPECTS =
+      new Command(
+          new Command.Scale(POOL, 1, 0, 1, Instant.EPOCH, Reason.DEMAND, "", List.of("r1")));
 
   static List<Wire<?>> wires() {
     return List.of(Wire.EVENT, Wire.COMMAND, Wire.REQUEST, Wire.DECISION, Wire.STORED, Wire.CURSOR);
@@ -63,21 +71,33 @@ class WireTest {
 
   @ParameterizedTest
   @MethodSource("wires")
-  void theNewestSchemaFileIsTodaysAndReadsAllBeforeIt(Wire<?> wire) throws IOException {
-    List<Schema> released = wire.released();
-    String today = SchemaFormatter.format("json/pretty", wire.schema()) + "\n";
-    Path newest =
-        Path.of(
-            "src/main/resources/io/runnel/schemas/wire",
-            wire.schema().getName() + ".v" + Math.max(1, released.size()) + ".avsc");
-    if (System.getProperty("runnel.regenerate") != null) {
-      Files.writeString(newest, today);
-      released = released.subList(0, Math.max(0, released.size() - 1));
-    }
-    assertThat(newest).as("A record changed: see docs/formats.md").content(UTF_8).isEqualTo(today);
-    for (Schema earlier : released) {
+  void eachFormatHasItsSchemaFileAndTheNewestReadsThemAll(Wire<?> wire) throws IOException {
+    for (int format = 1; format <= Wire.FORMAT; format++) {
+      Schema schema = wire.schema(format);
+      Path file =
+          Path.of(
+              "src/main/resources/io/runnel/schemas/wire",
+              schema.getName() + ".v" + format + ".avsc");
+      if (format > 1 && schema.equals(wire.schema(format - 1))) {
+        assertThat(file).doesNotExist();
+        continue;
+      }
+      if (format > LAST_RELEASED_FORMAT) {
+        String today = SchemaFormatter.format("json/pretty", schema) + "\n";
+        if (System.getProperty("runnel.regenerate") != null) {
+          Files.writeString(file, today);
+        }
+        assertThat(file)
+            .as("A record changed: see docs/formats.md")
+            .content(UTF_8)
+            .isEqualTo(today);
+      }
+      Schema filed = new Schema.Parser().parse(file.toFile());
+      assertThat(Wire.headerOf(schema))
+          .as("A new field or kind needs @Since")
+          .isEqualTo(Wire.headerOf(filed));
       assertThat(
-              SchemaCompatibility.checkReaderWriterCompatibility(wire.schema(), earlier)
+              SchemaCompatibility.checkReaderWriterCompatibility(wire.schema(), filed)
                   .getResult()
                   .getIncompatibilities())
           .isEmpty();
@@ -89,7 +109,7 @@ class WireTest {
   void eachReleasedSchemaKeepsItsFingerprint() {
     assertThat(
             wires().stream()
-                .flatMap(wire -> wire.released().stream())
+                .map(wire -> wire.schema(1))
                 .map(
                     schema ->
                         schema.getName() + " " + HexFormat.of().formatHex(Wire.headerOf(schema))))
@@ -106,7 +126,7 @@ class WireTest {
   void avrosOwnCodecAgreesByteForByte() throws IOException {
     byte[] ours = Wire.EVENT.encode(QUEUED);
     GenericRecord read =
-        new BinaryMessageDecoder<GenericRecord>(GenericData.get(), Wire.EVENT.schema())
+        new BinaryMessageDecoder<GenericRecord>(GenericData.get(), Wire.EVENT.schema(1))
             .decode(ours);
 
     assertThat(((GenericRecord) read.get("input")).get("jobId")).isEqualTo(100_520_616_165L);
@@ -115,16 +135,35 @@ class WireTest {
   }
 
   @Test
-  void readsARecordOfAnEarlierRelease() throws IOException {
-    Wire<Note> notes = new Wire<>(Note.class);
-    byte[] old =
-        encode(
-            new GenericRecordBuilder(notes.released().get(0))
-                .set("dropped", 5)
-                .set("text", "kept")
-                .build());
+  void writesTheOldestFormatThatHoldsTheRecord() {
+    assertThat(Wire.COMMAND.encode(PLAIN)).startsWith(Wire.headerOf(Wire.COMMAND.schema(1)));
+    byte[] newer = Wire.COMMAND.encode(WITH_SUSPECTS);
 
-    assertThat(notes.decode(old)).isEqualTo(new Note("kept", null, List.of()));
+    assertThat(newer).startsWith(Wire.headerOf(Wire.COMMAND.schema(2)));
+    assertThat(Wire.COMMAND.decode(newer)).isEqualTo(WITH_SUSPECTS);
+  }
+
+  @Test
+  void anOlderReaderGetsTheRecordWithoutTheNewFields() {
+    assertThat(Wire.COMMAND.fits(WITH_SUSPECTS, 1)).isFalse();
+    assertThat(Wire.COMMAND.encode(WITH_SUSPECTS, 1)).isEqualTo(Wire.COMMAND.encode(PLAIN));
+  }
+
+  @Test
+  void anOlderReaderIsNeverSentAKindThatItLacks() {
+    assertThatThrownBy(() -> Wire.EVENT.encode(new Event(new Upgrade(2)), 1))
+        .hasMessage("Format 1 has no such Event.");
+  }
+
+  @Test
+  void tellsALaterReleasesRecordFromGarbage() {
+    byte[] later = Wire.EVENT.encode(QUEUED);
+    later[5]++;
+
+    assertThatThrownBy(() -> Wire.EVENT.decode(later))
+        .isInstanceOfSatisfying(UnreadableException.class, e -> assertThat(e.isNewer()).isTrue());
+    assertThat(Wire.isNewer("this is garbage".getBytes(UTF_8))).isFalse();
+    assertThat(Wire.isNewer(Wire.COMMAND.encode(PLAIN))).isFalse();
   }
 
   @Test
@@ -139,7 +178,7 @@ class WireTest {
   @Test
   void refusesAnotherKindOfRecord() {
     assertThatThrownBy(() -> Wire.COMMAND.decode(Wire.EVENT.encode(QUEUED)))
-        .hasMessageContaining("its schema is unknown");
+        .hasMessageContaining("it is another kind of record");
   }
 
   private static byte[] encode(GenericRecord record) throws IOException {
