@@ -39,7 +39,11 @@ public final class Forwarder implements AutoCloseable {
       throw new IllegalArgumentException(
           "Fleet " + fleet.name() + " has no hook to forward. List one under pull.hooks.");
     }
-    Relay relay = new Relay(options.to(), options.secret());
+    RefusedDeliveries receiver =
+        new RefusedDeliveries(
+            Path.of(options.cursorFile() + ".refused"),
+            new Relay(options.to(), options.secret()),
+            Clock.systemUTC());
     CursorFile cursors = new CursorFile(options.cursorFile());
     Routines routines = new Routines("forward", new Health(fleet.name(), meters));
     for (Hook hook : pull.hooks()) {
@@ -47,8 +51,9 @@ public final class Forwarder implements AutoCloseable {
           "forwarding of " + hook,
           pull.interval(),
           new Puller(
-              requireNonNull(fleet.github()), hook, cursors, relay, null, Clock.systemUTC()));
+              requireNonNull(fleet.github()), hook, cursors, receiver, null, Clock.systemUTC()));
     }
+    routines.repeat("refused deliveries", pull.interval(), receiver);
     return new Forwarder(cursors, routines);
   }
 

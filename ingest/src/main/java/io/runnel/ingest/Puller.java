@@ -56,6 +56,11 @@ final class Puller implements Routines.Step {
 
     /** Whether it may count events up and down, so that order and repeats matter to it. */
     boolean counts();
+
+    /** Whether it has put a delivery that it refused in a safe place, to try again by itself. */
+    default boolean keeps(Attempt attempt, Deliveries.Request request) {
+      return false;
+    }
   }
 
   /** The receiver failed, and does not say whether on this delivery or on all. */
@@ -233,14 +238,24 @@ final class Puller implements Routines.Step {
       recent.markHandled(attempt);
       return;
     }
-    Duration wait = ofSeconds(15L << Math.min(setback.tries - TRIES_IN_TURN, 8));
+    Duration wait = backOff(setback.tries - TRIES_IN_TURN);
     setback.retryAt = clock.instant().plus(wait);
+    if (!(cause instanceof GitHubException)
+        && log.fetch(attempt).filter(request -> receiver.keeps(attempt, request)).isPresent()) {
+      recent.markHandled(attempt);
+      save(recent);
+      return;
+    }
     LOG.warn(
         "Delivery {} of {} will be tried again in {}. {}",
         Text.printable(attempt.guid()),
         hook,
         Durations.format(wait),
         cause.getMessage());
+  }
+
+  static Duration backOff(int earlierFailures) {
+    return ofSeconds(15L << Math.min(earlierFailures, 8));
   }
 
   /** A cursor says that the catching up is over, so none is saved until it is. */

@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Posts pulled deliveries as GitHub would have: with its headers, and signed. */
-final class Relay implements Puller.Receiver {
+final class Relay {
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
 
   /** These speak of the one delivery. */
@@ -39,8 +39,8 @@ final class Relay implements Puller.Receiver {
     this.secret = secret;
   }
 
-  @Override
-  public void accept(Deliveries.Attempt attempt, Deliveries.Request original) {
+  /** Throws as {@link Puller.Receiver#accept} does. */
+  void accept(Deliveries.Attempt attempt, Deliveries.Request original) {
     HttpResponse<byte[]> response;
     try {
       response = transport.send(request(attempt, original));
@@ -97,10 +97,5 @@ final class Relay implements Puller.Receiver {
       }
     }
     return request;
-  }
-
-  @Override
-  public boolean counts() {
-    return true;
   }
 }

@@ -51,6 +51,27 @@ class ForwarderTest extends AgainstStandIn {
   }
 
   @Test
+  void aDeliveryThatWasKeptIsForwardedAtTheNextStartThoughItsNeighbourIsDamaged()
+      throws IOException {
+    Path folder = Files.createDirectory(dir.resolve("cursors.json.refused"));
+    Path damaged = Files.writeString(folder.resolve("1.json"), "{}");
+    Path kept =
+        Files.writeString(
+            folder.resolve("2.json"),
+            """
+            {"attempt": {"id": 2, "guid": "kept", "deliveredAt": "2026-01-01T00:00:00Z",
+                         "statusCode": 502, "event": "workflow_job", "action": "queued"},
+             "request": {"payload": {"action": "queued", "workflow_job": {"id": 7},
+                                     "repository": {"full_name": "acme/app"}}}}
+            """);
+    try (Forwarder unused = forward()) {
+      await().until(() -> Files.notExists(kept));
+    }
+    assertThat(events.updates()).extracting(JobUpdate::delivery).containsExactly("kept");
+    assertThat(damaged).exists();
+  }
+
+  @Test
   void aCursorFileServesOneForwarder() {
     try (Forwarder unused = forward()) {
       assertThatThrownBy(this::forward).hasMessageContaining("another forwarder");

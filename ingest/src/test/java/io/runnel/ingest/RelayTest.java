@@ -9,8 +9,11 @@ import com.sun.net.httpserver.HttpServer;
 import io.runnel.github.Endpoint;
 import io.runnel.github.Hook;
 import io.runnel.sandbox.Loopback;
+import io.runnel.sandbox.github.Call;
+import io.runnel.sandbox.github.Fault;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -30,11 +33,13 @@ class RelayTest extends AgainstStandIn {
   private final StoppedClock clock = new StoppedClock();
   private final Set<Long> failing = ConcurrentHashMap.newKeySet();
   private final List<Long> taken = new CopyOnWriteArrayList<>();
+  @TempDir private Path dir;
   private HttpServer receiver;
+  private RefusedDeliveries refused;
   @AutoClose private CursorFile cursors;
 
   @BeforeEach
-  void start(@TempDir Path dir) throws IOException {
+  void start() throws IOException {
     cursors = new CursorFile(dir.resolve("cursors.json"));
     receiver = HttpServer.create(Loopback.address(0), 0);
     receiver.createContext(
@@ -54,7 +59,7 @@ class RelayTest extends AgainstStandIn {
   }
 
   @Test
-  void deliveriesThatItFailsOnHoldUpNoOtherAndOutlastARestart() {
+  void deliveriesThatItFailsOnHoldUpNoOtherAndOutlastARestartAndGitHubsLog() {
     List<Long> jobs = queue(5);
     failing.addAll(jobs.subList(0, 2));
     Puller puller = puller();
@@ -62,13 +67,30 @@ class RelayTest extends AgainstStandIn {
     assertThat(taken).isEqualTo(jobs.subList(2, 5));
     for (int tries = 0; tries < 12; tries++) {
       clock.advance(ofHours(2));
-      rounds(puller, 1);
+      refused.run();
     }
+
+    failing.clear();
+    // GitHub's log has lost them by now.
+    standIn.calls().failAll(new Fault.Status(404), Call.GET_DELIVERY);
+    rounds(puller(), 1);
+    refused.run();
+    refused.run();
+
+    assertThat(taken).containsExactlyInAnyOrderElementsOf(jobs);
+  }
+
+  @Test
+  void oneThatCannotBeKeptOnDiskStaysInTheCursor() throws IOException {
+    Files.writeString(dir.resolve("refused"), "in the folder's way");
+    List<Long> jobs = queue(2);
+    failing.add(jobs.get(0));
+    rounds(puller(), 4);
 
     failing.clear();
     rounds(puller(), 1);
 
-    assertThat(taken).containsExactlyInAnyOrderElementsOf(jobs);
+    assertThat(taken).containsExactly(jobs.get(1), jobs.get(0));
   }
 
   @Test
@@ -96,12 +118,9 @@ class RelayTest extends AgainstStandIn {
 
   private Puller puller() {
     URI url = URI.create("http://" + Loopback.HOST + ":" + receiver.getAddress().getPort());
+    refused =
+        new RefusedDeliveries(dir.resolve("refused"), new Relay(Endpoint.of(url), null), clock);
     return new Puller(
-        github,
-        Hook.ofOrganization("acme", hook.id()),
-        cursors,
-        new Relay(Endpoint.of(url), null),
-        null,
-        clock);
+        github, Hook.ofOrganization("acme", hook.id()), cursors, refused, null, clock);
   }
 }
