@@ -124,7 +124,9 @@ final class CheckCommand extends Subcommand {
         .forEach(file -> problems.add(new Problem(file.toString(), 0, "The file is empty.")));
     PoolFiles pools = PoolFiles.read(manifests);
     pools.problems().forEach(problems::add);
-    warnings.addAll(pools.notes());
+    List<Problem> misspellings = pools.misspellings();
+    misspellings.forEach(problems::add);
+    pools.notes().stream().filter(note -> !misspellings.contains(note)).forEach(warnings::add);
     if (!problems.isEmpty()) {
       return new Checked(false, problems.list(), warnings, List.of(), List.of());
     }

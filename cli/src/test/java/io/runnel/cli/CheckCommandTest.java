@@ -31,6 +31,33 @@ class CheckCommandTest {
   @TempDir Path directory;
 
   @Test
+  void aMisspeltFieldOfATemplateIsInvalidAndOneThatMayBeNewerIsNot() throws IOException {
+    String pool =
+        """
+        apiVersion: runnel.io/v1alpha1
+        kind: RunnerPool
+        metadata: {name: linux}
+        spec:
+          organization: acme
+          maxRunners: 1
+          template:
+            spec:
+              %s: {disk: ssd}
+        """;
+
+    Shell.Result misspelt = shell.run("check " + file("a.yaml", pool.formatted("nodeSelecter")));
+    assertThat(misspelt.exitCode()).isEqualTo(2);
+    assertThat(misspelt.err().lines())
+        .singleElement()
+        .asString()
+        .contains("a.yaml:9: spec.template.spec.nodeSelecter ", "Did you mean nodeSelector?");
+
+    Shell.Result newer = shell.run("check " + file("b.yaml", pool.formatted("quantumPlacement")));
+    assertThat(newer.exitCode()).isZero();
+    assertThat(newer.err()).contains("b.yaml:9: warning: spec.template.spec.quantumPlacement ");
+  }
+
+  @Test
   void showsWhatItMakesOfBothKindsOfFile() throws IOException {
     String files =
         file("runnel.yaml", "fleets: [{name: cloud, webhookSecrets: [hunter2], token: hunter2}]")

@@ -1,9 +1,12 @@
 package io.runnel.actuator.pool;
 
+import io.runnel.actuator.yaml.Node;
+import io.runnel.actuator.yaml.Problems;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -32,6 +35,13 @@ public record Declaration(
   /** Whether Runnel itself creates the pool's pods. */
   public boolean ownsPods() {
     return spec.target().equals(RunnerPools.TEMPLATE);
+  }
+
+  /** A sentence on each field of its template that may not reach the pods. The pool scales on. */
+  public List<String> unknownFields() {
+    return TemplateFields.unknownIn(Node.of(manifest, name, new Problems())).stream()
+        .map(unknown -> unknown.problem().message())
+        .toList();
   }
 
   /** The first trouble found is the one that is reported. */

@@ -39,6 +39,7 @@ public final class PoolFiles implements Manifests {
   private final List<Declaration> pools = new ArrayList<>();
   private final Problems problems = new Problems();
   private final Problems notes = new Problems();
+  private final Problems misspellings = new Problems();
 
   private PoolFiles() {}
 
@@ -85,6 +86,11 @@ public final class PoolFiles implements Manifests {
   /** What is valid, but may not do what its author expects. */
   public List<Problem> notes() {
     return notes.list();
+  }
+
+  /** The notes that are almost surely mistakes, though a pool scales in spite of them. */
+  public List<Problem> misspellings() {
+    return misspellings.list();
   }
 
   @Override
@@ -135,6 +141,12 @@ public final class PoolFiles implements Manifests {
   private void shelve(Kind kind, Node document) {
     if (kind == Kind.RUNNER_POOL) {
       document.only("apiVersion", "kind", "metadata", "spec", "status");
+      for (TemplateFields.Unknown field : TemplateFields.unknownIn(document)) {
+        notes.add(field.problem());
+        if (field.misspelt()) {
+          misspellings.add(field.problem());
+        }
+      }
     }
     Node metadata = document.get("metadata");
     String name = name(metadata.get("name").required(), "");

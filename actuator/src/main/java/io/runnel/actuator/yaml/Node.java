@@ -168,7 +168,12 @@ public final class Node {
 
   /** Records a problem. The message continues a sentence that starts with this place's path. */
   public void problem(String message) {
-    problems.add(here((path.isEmpty() ? "The document" : path) + " " + message));
+    problems.add(remark(message));
+  }
+
+  /** As {@link #problem}, but it is not recorded. */
+  public Problem remark(String message) {
+    return here((path.isEmpty() ? "The document" : path) + " " + message);
   }
 
   /** A message at this place's line. It is not recorded. */
