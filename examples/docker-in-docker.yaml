@@ -23,25 +23,27 @@ spec:
           image: docker:dind
           restartPolicy: Always
           # 123 is the docker group of the runner's image.
-          args: [dockerd, "--host=unix:///run/docker/docker.sock", --group=123]
+          args: [dockerd, "--host=unix:///var/run/docker.sock", --group=123]
           securityContext:
             privileged: true
           startupProbe:
             exec:
-              command: [docker, "--host=unix:///run/docker/docker.sock", info]
+              command: [docker, info]
             periodSeconds: 2
             failureThreshold: 60
           volumeMounts:
             - {name: work, mountPath: /home/runner/_work}
             - {name: externals, mountPath: /home/runner/externals}
-            - {name: socket, mountPath: /run/docker}
+            # The runner mounts /var/run/docker.sock into job containers and Docker actions,
+            # whatever DOCKER_HOST says, so the socket must be just there.
+            - {name: socket, mountPath: /var/run}
       containers:
         - name: runner
           env:
-            - {name: DOCKER_HOST, value: "unix:///run/docker/docker.sock"}
+            - {name: DOCKER_HOST, value: "unix:///var/run/docker.sock"}
           volumeMounts:
             - {name: work, mountPath: /home/runner/_work}
-            - {name: socket, mountPath: /run/docker}
+            - {name: socket, mountPath: /var/run}
       volumes:
         - {name: work, emptyDir: {}}
         - {name: externals, emptyDir: {}}

@@ -4,6 +4,7 @@ import static io.runnel.actuator.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.schemas.JobState;
 import java.io.IOException;
@@ -13,6 +14,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class ExamplesTest {
   @ParameterizedTest
@@ -27,6 +30,32 @@ class ExamplesTest {
       assertThat(rig.scaler.stateOf(Rig.FLEET, 1)).isEqualTo(JobState.RESERVED);
       eventually(() -> assertThat(rig.names(Kind.POD)).isNotEmpty());
     }
+  }
+
+  /** The runner asks the daemon to bind these paths, which the daemon looks up on its own side. */
+  @ParameterizedTest
+  @ValueSource(strings = {"/var/run/docker.sock", "/home/runner/_work"})
+  void theRunnerAndItsDockerDaemonShareWhatJobContainersMount(String path) {
+    JsonNode pod =
+        PoolFiles.read(List.of(Rig.ROOT.resolve("examples/docker-in-docker.yaml")))
+            .pools()
+            .get(0)
+            .manifest()
+            .at("/spec/template/spec");
+    JsonNode daemon = Manifests.find(pod.path("initContainers"), "name", "docker");
+    JsonNode runner = Manifests.find(pod.path("containers"), "name", "runner");
+
+    assertThat(mountsOver(daemon, path)).hasSize(1).isEqualTo(mountsOver(runner, path));
+    assertThat(daemon.path("args").valueStream().map(JsonNode::asString))
+        .contains("--host=unix:///var/run/docker.sock");
+  }
+
+  private static List<JsonNode> mountsOver(JsonNode container, String path) {
+    return container
+        .path("volumeMounts")
+        .valueStream()
+        .filter(mount -> Path.of(path).startsWith(Manifests.text(mount, "mountPath")))
+        .toList();
   }
 
   @Test
