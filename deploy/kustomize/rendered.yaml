@@ -27,6 +27,9 @@ rules:
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [runnel.io], resources: [runnerpools/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # To say why a pod cannot start, or has crashed.
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   # To mark busy pods, and clear those that hang in Terminating.
   - {apiGroups: [""], resources: [pods], verbs: [patch, delete]}
   # To find the anchors of pools that were deleted with jobs running.
@@ -36,7 +39,7 @@ rules:
   - {apiGroups: [""], resources: [secrets], verbs: [list, delete]}
   - {apiGroups: [""], resources: [pods, secrets], verbs: [create]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete]}
-  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create, patch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -244,7 +247,8 @@ spec:
         - name: tmp
           emptyDir: {}
         - name: secret-runnel
-          secret: {secretName: "runnel"}
+          secret:
+            secretName: "runnel"
   # The API server adds apiVersion and kind, which GitOps tools would see as drift.
   volumeClaimTemplates:
     - apiVersion: v1

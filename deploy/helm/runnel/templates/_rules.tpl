@@ -16,6 +16,9 @@
 {{- if not .Values.dryRun }}
 - {apiGroups: [runnel.io], resources: [runnerpools/status], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
+# To say why a pod cannot start, or has crashed.
+- {apiGroups: [""], resources: [events], verbs: [list]}
+- {apiGroups: [""], resources: [pods/log], verbs: [get]}
 # To mark busy pods, and clear those that hang in Terminating.
 - {apiGroups: [""], resources: [pods], verbs: [patch, delete]}
 # To find the anchors of pools that were deleted with jobs running.
@@ -32,7 +35,7 @@
 {{- if $pools.template }}
 - {apiGroups: [""], resources: [pods, secrets], verbs: [create]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete]}
-- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create, patch]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch]}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -9,9 +9,10 @@ import io.runnel.schemas.Finding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks the API server whether the actuator may make the writes that its pools will need. */
+/** Asks the API server whether the actuator may do what its pools will need. */
 final class Permissions {
   private record Need(String namespace, String verb, Kind kind, String subresource) {
     @Override
@@ -25,31 +26,68 @@ final class Permissions {
     }
   }
 
+  /** What a pool with a template scales without, and what it then lacks. */
+  private record Extra(Kind kind, String subresource, List<String> verbs, String loss) {
+    Stream<Need> in(String namespace) {
+      return verbs.stream().map(verb -> new Need(namespace, verb, kind, subresource));
+    }
+  }
+
+  private static final List<Extra> EXTRAS =
+      List.of(
+          new Extra(
+              Kind.DISRUPTION_BUDGET,
+              "",
+              List.of("list", "watch"),
+              "a budget that is deleted stays away until Runnel restarts"),
+          new Extra(
+              Kind.EVENT, "", List.of("list"), "it cannot always say why a pod is not starting"),
+          new Extra(Kind.POD, "log", List.of("get"), "it cannot quote a runner that has crashed"));
+
+  private static final String FIX = "Grant these to Runnel's ServiceAccount.";
+
   private Permissions() {}
 
   /** A review is a POST, but stores nothing. */
   static Finding check(Api api, List<Declaration> pools) {
     Api asking = api.writingWhile(() -> true);
     try {
-      List<String> missing =
-          pools.stream()
-              .flatMap(Permissions::needs)
-              .distinct()
-              .filter(need -> !isAllowed(asking, need))
-              .map(Need::toString)
-              .toList();
-      return missing.isEmpty()
-          ? Finding.ok("RBAC", "The actuator may make every write that its pools need.")
-          : Finding.fault(
-              "RBAC",
-              "The actuator may not " + String.join(", ", missing) + ".",
-              "Grant these to Runnel's ServiceAccount.");
+      List<String> lacks = new ArrayList<>();
+      String needed = missing(asking, pools.stream().flatMap(Permissions::needs));
+      if (!needed.isEmpty()) {
+        lacks.add("The actuator may not " + needed + ".");
+      }
+      for (Extra extra : EXTRAS) {
+        String missing =
+            missing(
+                asking,
+                pools.stream()
+                    .filter(Declaration::ownsPods)
+                    .flatMap(it -> extra.in(it.namespace())));
+        if (!missing.isEmpty()) {
+          lacks.add("The actuator may not " + missing + ", so " + extra.loss() + ".");
+        }
+      }
+      if (lacks.isEmpty()) {
+        return Finding.ok("RBAC", "The actuator may make every write that its pools need.");
+      }
+      return needed.isEmpty()
+          ? Finding.warning("RBAC", String.join(" ", lacks), FIX)
+          : Finding.fault("RBAC", String.join(" ", lacks), FIX);
     } catch (ApiException e) {
       return Finding.warning(
           "RBAC",
           String.valueOf(e.getMessage()),
           "Check the permissions with kubectl auth can-i --list.");
     }
+  }
+
+  private static String missing(Api api, Stream<Need> needs) {
+    return needs
+        .distinct()
+        .filter(need -> !isAllowed(api, need))
+        .map(Need::toString)
+        .collect(Collectors.joining(", "));
   }
 
   private static Stream<Need> needs(Declaration pool) {

@@ -137,13 +137,19 @@ public final class Anchor {
     }
   }
 
-  /** No number of pods meets this minimum, so none that it selects can be evicted. */
+  /**
+   * A budget with neither a minimum nor a maximum expects no pods. Kubernetes then allows no
+   * eviction, even of a pod that is not ready, and never finds it short of pods. A maximum of 0
+   * would need an owner with a scale, and a minimum that counts the busy pods would lag behind
+   * them.
+   */
   private void createBudget(JsonNode anchor) {
     ObjectNode budget =
         Blueprint.object(Kind.DISRUPTION_BUDGET, ref.name(), site.id().name(), anchor);
     budget
         .putObject("spec")
-        .put("minAvailable", Integer.MAX_VALUE)
+        .putNull("minAvailable")
+        .putNull("maxUnavailable")
         .withObject("/selector/matchLabels")
         .put(Blueprint.POOL_LABEL, Names.safe(site.id().name()))
         .put(Blueprint.BUSY_LABEL, "true");
@@ -154,6 +160,7 @@ public final class Anchor {
         throw e;
       }
       // It may be the budget of an earlier anchor, which the garbage collector is about to take.
+      // Or it has the minimum that 0.1.0 set, which a patch removes with no gap in the protection.
       site.api().patch(Kind.DISRUPTION_BUDGET, site.namespace(), ref.name(), budget);
     }
   }
