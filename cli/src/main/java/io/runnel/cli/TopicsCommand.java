@@ -66,6 +66,9 @@ final class TopicsCommand extends Subcommand {
                     List.copyOf(topic.settings().entrySet())));
     topics.print();
     console.blank();
+    console.line(
+        "If your broker refuses segment.bytes, segment.ms or the retention.ms of requests, leave it out: they are only tuning.");
+    console.blank();
     Console.Table acls = console.table("ROLE RESOURCE NAME OPERATIONS");
     for (Layout.Acl acl : layout.acls()) {
       String name = acl.name() + (acl.pattern() == PatternType.PREFIXED ? " (prefix)" : "");

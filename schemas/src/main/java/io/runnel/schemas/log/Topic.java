@@ -2,6 +2,7 @@ package io.runnel.schemas.log;
 
 import io.runnel.schemas.wire.Wire;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -41,6 +42,15 @@ public enum Topic {
     };
   }
 
+  /** The keys of the settings that only save time or space, and that a broker may refuse. */
+  public Set<String> tuning() {
+    return switch (this) {
+      case EVENTS, DECISIONS -> Set.of();
+      case COMMANDS, CURSORS -> WantedTopic.SEGMENTS;
+      case REQUESTS -> Set.of("retention.ms");
+    };
+  }
+
   /** The settings that the topic is created with. */
   public SortedMap<String, String> settings() {
     SortedMap<String, String> settings = new TreeMap<>(required());
@@ -48,7 +58,8 @@ public enum Topic {
         switch (this) {
           case EVENTS, DECISIONS -> Map.of("retention.ms", "-1", "retention.bytes", "-1");
           // Only closed segments are compacted, and these topics are read whole at each start.
-          case COMMANDS, CURSORS -> Map.of("segment.ms", "3600000", "segment.bytes", "16777216");
+          case COMMANDS, CURSORS ->
+              Map.of("segment.ms", "3600000", "segment.bytes", WantedTopic.SMALL_SEGMENT_BYTES);
           case REQUESTS -> Map.of("retention.ms", "3600000");
         });
     return settings;

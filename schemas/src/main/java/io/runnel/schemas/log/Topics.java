@@ -13,12 +13,10 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Creates the topics, and checks those that exist. */
@@ -40,7 +38,7 @@ final class Topics {
     Integer wanted = settings.replicationFactor();
     int replicas =
         wanted != null ? wanted : Math.min(3, admin.describeCluster().nodes().get().size());
-    List<NewTopic> missing = new ArrayList<>();
+    List<WantedTopic> missing = new ArrayList<>();
     for (Topic topic : Topic.values()) {
       if (!existing.containsKey(topic)) {
         Map<String, String> config = topic.settings();
@@ -49,18 +47,10 @@ final class Topics {
           config.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
         }
         missing.add(
-            new NewTopic(settings.name(topic), partitions, (short) replicas).configs(config));
+            new WantedTopic(settings.name(topic), partitions, replicas, config, topic.tuning()));
       }
     }
-    for (KafkaFuture<Void> created : admin.createTopics(missing).values().values()) {
-      try {
-        created.get();
-      } catch (ExecutionException e) {
-        if (!(e.getCause() instanceof TopicExistsException)) {
-          throw e;
-        }
-      }
-    }
+    WantedTopic.create(admin, missing);
     // A broker learns of a new topic a moment after the controller does.
     for (int tries = 0; tries < 100 && partitions().size() < Topic.values().length; tries++) {
       Thread.sleep(100);
