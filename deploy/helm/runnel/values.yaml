@@ -10,6 +10,8 @@ adoptHras: false
 # Decide and record, but write nothing. The ServiceAccount is then read-only.
 dryRun: false
 logFormat: text
+# Events at which the scaler has stalled and which no Runnel wrote, as "PARTITION:OFFSET". See the runbook.
+setAside: []
 
 image:
   repository: runnel
@@ -30,6 +32,7 @@ config:
         - ${file:/secrets/runnel/github_webhook_secret_token}
 
 # Existing Secrets, as FOLDER: SECRET. Each is mounted at /secrets/FOLDER. The chart creates none.
+# Of one that holds a webhook secret, the scaler and the actuator get only the other keys that config or env names.
 secrets:
   runnel: runnel
 

@@ -22,6 +22,11 @@ labels:
   {{- include "runnel.labels" $ | nindent 2 }}
 {{- end }}
 
+{{/* The workloads of the shape, as JSON. Each has a section of its name in the values. */}}
+{{- define "runnel.parts" -}}
+{{ eq .Values.shape "distributed" | ternary (list "ingest" "scaler" "actuator") (list .Values.shape) | toJson }}
+{{- end }}
+
 {{/* Selects the pods that run a role: (list $ "ingest"). */}}
 {{- define "runnel.selector" -}}
 {{- $ := first . -}}

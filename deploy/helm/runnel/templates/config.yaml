@@ -5,10 +5,13 @@
 {{- if and $external (not .Values.cluster) }}
   {{- fail "Other clusters may share your Kafka, so this one needs a name. Set cluster." }}
 {{- end }}
+{{- range $part := include "runnel.parts" . | fromJsonArray }}
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  {{- include "runnel.metadata" (list $ "") | nindent 2 }}
+  {{- include "runnel.metadata" (list $ (include "runnel.configSuffix" (list $ $part))) | nindent 2 }}
 data:
   runnel.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- (include "runnel.given" (list $ $part) | fromJson).config | nindent 4 }}
+{{- end }}

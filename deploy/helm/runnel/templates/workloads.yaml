@@ -1,9 +1,9 @@
-{{- $shapes := dict "allInOne" (list "allInOne") "distributed" (list "ingest" "scaler" "actuator") "actuator" (list "actuator") }}
-{{- range $part := get $shapes .Values.shape }}
+{{- range $part := include "runnel.parts" . | fromJsonArray }}
 {{- $whole := eq $part "allInOne" }}
 {{- $roles := ternary (list "ingest" "scaler" "actuator") (list $part) $whole }}
 {{- $suffix := ternary "" (printf "-%s" $part) $whole }}
-{{- $pod := mergeOverwrite (deepCopy $.Values.pod) (dict "secrets" (deepCopy ($.Values.secrets | default dict))) (get $.Values $part) }}
+{{- $pod := mergeOverwrite (deepCopy $.Values.pod) (get $.Values $part) }}
+{{- $given := include "runnel.given" (list $ $part) | fromJson }}
 {{- $replicas := ternary 1 $pod.replicas $whole | int }}
 {{- $selector := include "runnel.selector" (list $ $part) }}
 {{- $actuator := has "actuator" $roles }}
@@ -28,7 +28,7 @@ spec:
       labels:
         {{- merge (fromYaml $selector) ($pod.labels | default dict) | toYaml | nindent 8 }}
       annotations:
-        {{- merge (dict "runnel.io/config" (toYaml $.Values.config | sha256sum | trunc 16)) ($pod.annotations | default dict) | toYaml | nindent 8 }}
+        {{- merge (dict "runnel.io/config" ($given.config | sha256sum | trunc 16)) ($pod.annotations | default dict) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "runnel.serviceAccount" $ }}
       # Only the actuator talks to Kubernetes.
@@ -76,6 +76,11 @@ spec:
             {{- if and $actuator $.Values.adoptHras }}
             - --adopt-hras
             {{- end }}
+            {{- if $stateful }}
+            {{- range $.Values.setAside }}
+            - --set-aside={{ . }}
+            {{- end }}
+            {{- end }}
             {{- if $.Values.dryRun }}
             - --dry-run
             {{- end }}
@@ -83,7 +88,7 @@ spec:
             # A variable, so that `kubectl exec POD -- runnel status` finds the admin token.
             - name: RUNNEL_CONFIG
               value: /etc/runnel/runnel.yaml
-            {{- with $pod.env }}
+            {{- with $given.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
@@ -121,17 +126,24 @@ spec:
             {{- if $stateful }}
             - {name: data, mountPath: /data}
             {{- end }}
-            {{- range $folder, $secret := $pod.secrets }}
+            {{- range $folder, $secret := $given.secrets }}
             - {name: secret-{{ $folder }}, mountPath: /secrets/{{ $folder }}, readOnly: true}
             {{- end }}
       volumes:
         - name: config
-          configMap: {name: {{ include "runnel.name" $ }}}
+          configMap: {name: {{ include "runnel.name" $ }}{{ include "runnel.configSuffix" (list $ $part) }}}
         - name: tmp
           emptyDir: {}
-        {{- range $folder, $secret := $pod.secrets }}
+        {{- range $folder, $secret := $given.secrets }}
         - name: secret-{{ $folder }}
-          secret: {secretName: {{ quote $secret }}}
+          secret:
+            secretName: {{ quote $secret.name }}
+            {{- with $secret.keys }}
+            items:
+              {{- range . }}
+              - {key: {{ quote . }}, path: {{ quote . }}}
+              {{- end }}
+            {{- end }}
         {{- end }}
   {{- if $stateful }}
   # The API server adds apiVersion and kind, which GitOps tools would see as drift.

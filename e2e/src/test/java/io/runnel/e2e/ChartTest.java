@@ -2,6 +2,9 @@ package io.runnel.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.runnel.actuator.pool.Manifests;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -109,6 +112,70 @@ class ChartTest {
         .containsOnly("get", "list", "watch");
   }
 
+  @Test
+  void onlyIngestGetsAWebhookSecretHoweverItIsGiven(@TempDir Path dir) throws IOException {
+    Path values =
+        Files.writeString(
+            dir.resolve("values.yaml"),
+            """
+            config:
+              fleets:
+                - name: default
+                  token: ${file:/secrets/runnel/github_token}
+                  caFile: /secrets/runnel/ca.crt
+                  webhookSecrets:
+                    - ${file:/secrets/runnel/hush_key}
+                    - ${file:/secrets/hush-folder/key}
+                    - ${HUSH_VARIABLE}
+                    - hush-literal
+            secrets: {hush-folder: hooks}
+            pod:
+              env:
+                - {name: HUSH_VARIABLE, valueFrom: {secretKeyRef: {name: hooks, key: other}}}
+                - {name: HTTPS_PROXY, value: "http://proxy:3128"}
+            """);
+    List<JsonNode> objects =
+        render("runnel", "runnel", "-f", "deploy/helm/values/distributed.yaml", "-f", "" + values);
+
+    JsonNode ingest = pod(objects, "ingest");
+    assertThat(configOf(objects, ingest)).contains("hush_key", "hush-literal");
+    assertThat(ingest.toString()).contains("hush-folder", "HUSH_VARIABLE");
+    assertThat(ingest.findValues("items")).isEmpty();
+    for (String role : List.of("scaler", "actuator")) {
+      JsonNode pod = pod(objects, role);
+      assertThat(pod + configOf(objects, pod))
+          .doesNotContainIgnoringCase("hush")
+          .contains("HTTPS_PROXY", "main-cluster-ca-cert", "\"runnel-" + role + "\"");
+      assertThat(volume(pod, "secret-runnel").findValuesAsString("key"))
+          .containsExactly("admin_token", "ca.crt", "github_token");
+    }
+  }
+
+  @Test
+  void aFurtherActuatorNeedsNoWebhookSecret() {
+    List<JsonNode> objects =
+        render(
+            "runnel",
+            "runnel",
+            "--set=shape=actuator,cluster=west,config.kafka.bootstrapServers=kafka:9092");
+
+    JsonNode pod = pod(objects, "actuator");
+    assertThat(configOf(objects, pod)).doesNotContain("webhook");
+    assertThat(volume(pod, "secret-runnel").findValuesAsString("key"))
+        .containsExactly("admin_token");
+  }
+
+  @Test
+  void onlyTheScalerIsToldWhatToSetAside() {
+    List<JsonNode> objects =
+        render(
+            "runnel", "runnel", "-f", "deploy/helm/values/distributed.yaml", "--set=setAside={2:17}");
+
+    assertThat(List.of("ingest", "scaler", "actuator"))
+        .filteredOn(role -> pod(objects, role).toString().contains("\"--set-aside=2:17\""))
+        .containsExactly("scaler");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -150,6 +217,12 @@ class ChartTest {
   }
 
   @Test
+  void aStallAndEachLeapOfTheClockRaiseTheirAlerts() {
+    assertThat(Program.promtool().output("test", "rules", "e2e/src/test/prometheus/alerts.yaml"))
+        .contains("SUCCESS");
+  }
+
+  @Test
   void eachAlertHasItsRunbookEntry() {
     List<String> names =
         Monitoring.alerts().stream().map(alert -> alert.path("alert").asString()).toList();
@@ -177,6 +250,28 @@ class ChartTest {
         .readerFor(JsonNode.class)
         .<JsonNode>readValues(Program.helm().output(args))
         .readAll();
+  }
+
+  private static JsonNode pod(List<JsonNode> objects, String role) {
+    return objects.stream()
+        .filter(object -> object.at("/metadata/name").asString().equals("runnel-" + role))
+        .map(object -> object.at("/spec/template/spec"))
+        .filter(JsonNode::isObject)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static JsonNode volume(JsonNode pod, String name) {
+    return Manifests.find(pod.path("volumes"), "name", name);
+  }
+
+  private static String configOf(List<JsonNode> objects, JsonNode pod) {
+    JsonNode name = volume(pod, "config").at("/configMap/name");
+    return only(
+            objects.stream().filter(it -> it.at("/metadata/name").equals(name)).toList(),
+            "ConfigMap")
+        .at("/data/runnel.yaml")
+        .asString();
   }
 
   private static JsonNode only(List<JsonNode> objects, String kind) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.KeyToPath;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.api.model.Volume;
@@ -139,7 +140,10 @@ final class LocalPod implements AutoCloseable {
               .require()
               .getData()
               .entrySet()) {
-        Files.write(folder.resolve(file.getKey()), Base64.getDecoder().decode(file.getValue()));
+        List<KeyToPath> items = volume.getSecret().getItems();
+        if (items.isEmpty() || items.stream().anyMatch(it -> it.getKey().equals(file.getKey()))) {
+          Files.write(folder.resolve(file.getKey()), Base64.getDecoder().decode(file.getValue()));
+        }
       }
     } else if (volume.getProjected() != null) {
       serviceAccount(folder, namespace);
