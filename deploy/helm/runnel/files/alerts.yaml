@@ -25,6 +25,13 @@ groups:
         annotations:
           summary: The actuator of cluster {{ $labels.cluster }} has stopped reporting.
           runbook: docs/runbook.md#runnelclustersilent
+      - alert: RunnelStalled
+        expr: max by (namespace, job, role) (runnel_stalled) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The {{ $labels.role }} role has stopped at a record in a format newer than it reads.
+          runbook: docs/runbook.md#runnelstalled
       - alert: RunnelWebhooksNotStored
         expr: sum by (namespace, job, fleet) (rate(runnel_webhook_deliveries_total{status="503"}[5m])) > 0
         for: 5m
@@ -68,6 +75,18 @@ groups:
         annotations:
           summary: An event of fleet {{ $labels.fleet }} could not be decided, and was set aside.
           runbook: docs/runbook.md#runnelrecordsetaside
+      # A reason's series starts at 1, in which increase() sees no rise.
+      - alert: RunnelClockLeapt
+        expr: >-
+          sum by (namespace, job, fleet) (
+            increase(runnel_decisions_total{reason="clock_leapt"}[1h]) > 0
+            or (runnel_decisions_total{reason="clock_leapt"}
+              unless last_over_time(runnel_decisions_total{reason="clock_leapt"}[1d] offset 1h))
+          ) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The time in the log of fleet {{ $labels.fleet }} leapt by over 10 minutes.
+          runbook: docs/runbook.md#runnelclockleapt
       - alert: RunnelGitHubQuotaLow
         expr: min by (namespace, job, fleet, credential) (runnel_github_quota_remaining / runnel_github_quota_limit) < 0.1
         for: 10m

@@ -1,0 +1,39 @@
+# For `promtool test rules`.
+rule_files: [../../../../deploy/helm/runnel/files/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: One stalled replica alerts until it goes on
+    interval: 1m
+    input_series:
+      - {series: 'runnel_stalled{role="scaler", pod="a"}', values: 0x4 1x9 0x9}
+      - {series: 'runnel_stalled{role="scaler", pod="b"}', values: 0x24}
+      - {series: 'runnel_stalled{role="actuator", pod="c"}', values: 0x24}
+    alert_rule_test:
+      - {alertname: RunnelStalled, eval_time: 4m}
+      - alertname: RunnelStalled
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: scaler}
+            exp_annotations:
+              summary: The scaler role has stopped at a record in a format newer than it reads.
+              runbook: docs/runbook.md#runnelstalled
+      - {alertname: RunnelStalled, eval_time: 16m}
+
+  - name: The first leap and a later one alert for an hour each, and a gap in the scrapes does not
+    interval: 1m
+    input_series:
+      - {series: 'runnel_decisions_total{fleet="cloud", reason="clock_leapt"}', values: _x10 1x89 _x20 1x79 2x90}
+      - {series: 'runnel_decisions_total{fleet="cloud", reason="scaled_down"}', values: 1+1x290}
+    alert_rule_test:
+      - {alertname: RunnelClockLeapt, eval_time: 9m}
+      - alertname: RunnelClockLeapt
+        eval_time: 11m
+        exp_alerts: &leapt
+          - exp_labels: {severity: warning, fleet: cloud}
+            exp_annotations:
+              summary: The time in the log of fleet cloud leapt by over 10 minutes.
+              runbook: docs/runbook.md#runnelclockleapt
+      - {alertname: RunnelClockLeapt, eval_time: 75m}
+      - {alertname: RunnelClockLeapt, eval_time: 175m}
+      - {alertname: RunnelClockLeapt, eval_time: 202m, exp_alerts: *leapt}
+      - {alertname: RunnelClockLeapt, eval_time: 265m}
