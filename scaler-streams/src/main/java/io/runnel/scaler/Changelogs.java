@@ -3,9 +3,11 @@ package io.runnel.scaler;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
+import io.runnel.schemas.log.WantedTopic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
@@ -13,14 +15,17 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.StreamsConfig;
 
-/** The topics behind the stores. Kafka Streams creates those that it does not find. */
+/** The topics behind the stores. */
 public final class Changelogs {
   /** A restore reads what compaction has not reached, and it only reaches closed segments. */
-  static final String SEGMENT_BYTES = "33554432";
+  static final String SEGMENT_BYTES = WantedTopic.SMALL_SEGMENT_BYTES;
 
-  /** The settings that Kafka Streams gives them. */
+  /** The settings that they are created with. */
   public static final Map<String, String> SETTINGS =
       Map.of(
           "cleanup.policy",
@@ -36,6 +41,57 @@ public final class Changelogs {
     return Stream.of(Store.values())
         .map(store -> settings.group("scaler") + "-" + store.storeName() + "-changelog")
         .toList();
+  }
+
+  /**
+   * Creates those that are missing, as Kafka Streams would with this configuration. Left to itself
+   * it would give up at the first setting that the broker refuses.
+   */
+  static void createMissing(Log log, Admin admin, StreamsConfig streams) {
+    Map<String, String> settings = new TreeMap<>(SETTINGS);
+    streams
+        .originalsWithPrefix(StreamsConfig.TOPIC_PREFIX)
+        .forEach((key, value) -> settings.put(key, value.toString()));
+    int replicas = streams.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG);
+    try {
+      List<WantedTopic> missing = new ArrayList<>();
+      for (var topic : admin.describeTopics(names(log.settings())).topicNameValues().entrySet()) {
+        if (!exists(topic.getValue())) {
+          missing.add(
+              new WantedTopic(
+                  topic.getKey(), log.partitions(), replicas, settings, WantedTopic.SEGMENTS));
+        }
+      }
+      WantedTopic.create(admin, missing);
+    } catch (ExecutionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      // Kafka Streams tries again for as long as it takes.
+      if (!(cause instanceof RetriableException)) {
+        throw new LogException(
+            "The changelog topics cannot be created: "
+                + cause.getMessage()
+                + (cause instanceof AuthorizationException
+                    ? " Grant this account the ACLs that `runnel topics` prints."
+                    : " Create them as `runnel topics` prints them."),
+            cause);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new LogException("Interrupted while creating the changelog topics.", e);
+    }
+  }
+
+  private static boolean exists(KafkaFuture<TopicDescription> topic)
+      throws ExecutionException, InterruptedException {
+    try {
+      topic.get();
+      return true;
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   /** Throws unless Kafka Streams will find them all, and so create nothing. */

@@ -65,7 +65,9 @@ final class StreamsSettings {
         .forEach(config::putIfAbsent);
     config.putIfAbsent(
         StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Changelogs.SEGMENT_BYTES);
-    return new StreamsConfig(config);
+    StreamsConfig streams = new StreamsConfig(config);
+    Changelogs.createMissing(log, admin, streams);
+    return streams;
   }
 
   /** Whether a new stream thread can be expected to get past this, once Kafka is back. */
