@@ -53,7 +53,7 @@ class PermissionsTest {
             folder.resolve("pool.yaml"),
             pool.replace("namespace: ci", "namespace: " + rig.namespace));
     List<Declaration> pools = PoolFiles.read(List.of(file)).pools();
-    Api api = asTheServiceAccount();
+    Api api = Api.of(rig.asServiceAccount(), rig.meters);
 
     assertThat(checkUnder(ROLE, Finding.Level.FAULT, api, pools))
         .contains("create poddisruptionbudgets");
@@ -72,18 +72,4 @@ class PermissionsTest {
     return Permissions.check(api, pools).message();
   }
 
-  private Api asTheServiceAccount() {
-    String token =
-        rig.plane
-            .client()
-            .serviceAccounts()
-            .inNamespace(rig.namespace)
-            .withName("default")
-            .tokenRequest()
-            .getStatus()
-            .getToken();
-    Config config = Config.fromKubeconfig(rig.plane.kubeconfigFor(token));
-    return Api.of(
-        rig.closing(new KubernetesClientBuilder().withConfig(config).build()), rig.meters);
-  }
 }
