@@ -3,8 +3,6 @@ package io.runnel.actuator;
 import static io.runnel.actuator.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.PoolFiles;
@@ -71,5 +69,4 @@ class PermissionsTest {
     eventually(() -> assertThat(Permissions.check(api, pools).level()).isEqualTo(level));
     return Permissions.check(api, pools).message();
   }
-
 }

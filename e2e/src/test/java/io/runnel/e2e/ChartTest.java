@@ -169,7 +169,11 @@ class ChartTest {
   void onlyTheScalerIsToldWhatToSetAside() {
     List<JsonNode> objects =
         render(
-            "runnel", "runnel", "-f", "deploy/helm/values/distributed.yaml", "--set=setAside={2:17}");
+            "runnel",
+            "runnel",
+            "-f",
+            "deploy/helm/values/distributed.yaml",
+            "--set=setAside={2:17}");
 
     assertThat(List.of("ingest", "scaler", "actuator"))
         .filteredOn(role -> pod(objects, role).toString().contains("\"--set-aside=2:17\""))

@@ -32,7 +32,8 @@ class NewerFieldsTest {
             """);
     Declaration pool = PoolFiles.read(List.of(file)).pools().get(0);
 
-    JsonNode pod = new Blueprint(pool, pool.spec().scope()).pod("a", 1, Api.JSON.createObjectNode());
+    JsonNode pod =
+        new Blueprint(pool, pool.spec().scope()).pod("a", 1, Api.JSON.createObjectNode());
 
     assertThat(pool.unknownFields()).hasSize(2);
     assertThat(pod.at("/spec/quantumPlacement/qubits").asInt()).isEqualTo(3);
