@@ -25,7 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One fleet's cursors in Kafka, where the replica that takes over finds them. */
-record CursorTopic(Log log, Producer<String, byte[]> producer, String fleet) implements Cursors {
+record CursorTopic(Log log, Producer<String, byte[]> producer, String fleet, NewerRecords newer)
+    implements Cursors {
   private static final Logger LOG = LoggerFactory.getLogger(CursorTopic.class);
   private static final Duration PATIENCE = ofSeconds(10);
 
@@ -45,6 +46,11 @@ record CursorTopic(Log log, Producer<String, byte[]> producer, String fleet) imp
         }
       }
     }
+    if (Wire.isNewer(latest)) {
+      newer.met(fleet, hook.key(), "the cursor of " + hook + " in fleet " + fleet);
+      throw new KafkaException("A later release wrote its cursor. Upgrade this process.");
+    }
+    newer.passed(fleet, hook.key());
     try {
       return Optional.ofNullable(latest).map(Wire.CURSOR::decode);
     } catch (UnreadableException e) {

@@ -42,12 +42,14 @@ public final class Ingest implements AutoCloseable {
     WebhookServer webhooks =
         listens ? new WebhookServer(options, fleets, events, meters, Clock.systemUTC()) : null;
     List<FleetSources> asking = fleets.stream().filter(fleet -> fleet.github() != null).toList();
+    NewerRecords newer = new NewerRecords(meters);
     Ownership ownership =
         asking.isEmpty()
             ? null
             : new Ownership(
                 log,
                 asking,
+                newer,
                 (fleet, cursors) -> new Inquiries(fleet, cursors, events, meters, started));
     return new Ingest(
         webhooks, ownership, new LogProbe(log, fleets.stream().map(FleetSources::name).toList()));

@@ -7,9 +7,12 @@ import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -18,6 +21,7 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -29,10 +33,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a fleet's inquiries while this replica has the fleet's partition of the requests topic. Two
- * owners for a moment cost some calls and do no harm, since a repeated event changes nothing.
+ * Runs a fleet's inquiries while the group of ingest replicas gives it to this one. Two owners for
+ * a moment cost some calls and do no harm, since a repeated event changes nothing.
  */
-final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
+final class Ownership implements FleetAssignor.Replica, ConsumerRebalanceListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Ownership.class);
 
   /** The shortest that brokers allow by default, and so the time that a takeover takes. */
@@ -46,10 +50,22 @@ final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
   private final KafkaConsumer<String, byte[]> requests;
   private final Producer<String, byte[]> cursors;
   private final Thread thread = new Thread(this::consume, "ingest-requests");
+  private final NewerRecords newer;
+  private final Bookmarks bookmarks;
   private volatile @Nullable String trouble;
 
+  /** Null unless the latest rebalance went by fleet, which takes every replica in the group. */
+  private @Nullable Set<String> given;
+
+  private volatile boolean byPartition;
+  private boolean rebalanced;
+
   Ownership(
-      Log log, List<FleetSources> fleets, BiFunction<FleetSources, Cursors, Inquiries> start) {
+      Log log,
+      List<FleetSources> fleets,
+      NewerRecords newer,
+      BiFunction<FleetSources, Cursors, Inquiries> start) {
+    this.newer = newer;
     this.log = log;
     this.fleets = fleets;
     this.start = start;
@@ -62,14 +78,15 @@ final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
                 ConsumerConfig.GROUP_PROTOCOL_CONFIG,
                 "classic",
                 ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
-                CooperativeStickyAssignor.class.getName(),
+                // The second is all that 0.1.0 speaks.
+                List.of(FleetAssignor.class, CooperativeStickyAssignor.class),
+                FleetAssignor.REPLICA,
+                this,
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 SESSION_MILLIS,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                SESSION_MILLIS / 4,
-                // A question that is lost in a crash is asked again.
-                ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
-                true));
+                SESSION_MILLIS / 4));
+    bookmarks = new Bookmarks(log, requests);
     thread.start();
   }
 
@@ -90,13 +107,25 @@ final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
                   + log.settings().group("ingest")
                   + "."));
     }
+    List<Finding> findings = new ArrayList<>();
+    if (byPartition) {
+      findings.add(
+          Finding.warning(
+              subject,
+              "An ingest replica of 0.1.0 is running, so fleets are shared out by partition, even to a replica that lacks them.",
+              "Upgrade it. Until then, give every ingest replica that has credentials the same fleets."));
+    }
     Inquiries inquiries = owned.get(fleet);
-    return inquiries != null
-        ? inquiries.findings()
-        : List.of(
-            Finding.ok(
-                subject,
-                "Not this replica's turn. The one that owns the fleet knows their last errors."));
+    if (inquiries == null) {
+      findings.add(
+          Finding.ok(
+              subject,
+              "Not this replica's turn. The one that owns the fleet knows their last errors."));
+    } else {
+      newer.finding(fleet).ifPresent(findings::add);
+      findings.addAll(inquiries.findings());
+    }
+    return findings;
   }
 
   private void consume() {
@@ -116,10 +145,25 @@ final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
 
   private void poll() throws InterruptedException {
     try {
-      requests.poll(ofSeconds(5)).forEach(this::route);
+      Set<TopicPartition> stalled = new HashSet<>(requests.paused());
+      ConsumerRecords<String, byte[]> records = requests.poll(ofSeconds(1));
+      // Tried again after a rest, since retention removes the record in the end.
+      stalled.retainAll(requests.assignment());
+      requests.resume(stalled);
+      if (rebalanced) {
+        bookmarks.resume(owned.keySet());
+        rebalanced = false;
+      } else {
+        records.partitions().forEach(partition -> read(partition, records.records(partition)));
+        // A question that is lost in a crash after this is asked again.
+        bookmarks.commit();
+      }
+      if (newer.hasNews() && !byPartition) {
+        requests.enforceRebalance("Another replica may read what this one cannot.");
+      }
       trouble = null;
     } catch (WakeupException e) {
-      LOG.debug("Stopping.");
+      bookmarks.commitIfPossible();
     } catch (KafkaException e) {
       if (trouble == null) {
         LOG.warn("The rules' questions cannot be read: {}", e.getMessage());
@@ -129,35 +173,87 @@ final class Ownership implements ConsumerRebalanceListener, AutoCloseable {
     }
   }
 
-  private void route(ConsumerRecord<String, byte[]> record) {
-    Inquiries inquiries = record.key() == null ? null : owned.get(record.key());
+  private void read(TopicPartition partition, List<ConsumerRecord<String, byte[]>> records) {
+    for (ConsumerRecord<String, byte[]> record : records) {
+      Set<String> readers = bookmarks.behind(partition, record.offset());
+      if (readers.contains(record.key()) && !route(record)) {
+        requests.seek(partition, record.offset());
+        requests.pause(Set.of(partition));
+        String place = "offset " + record.offset() + " of " + partition;
+        readers.forEach(fleet -> newer.met(fleet, Topic.REQUESTS.name(), place));
+        return;
+      }
+      for (String fleet : readers) {
+        bookmarks.pass(fleet, record.offset());
+        newer.passed(fleet, Topic.REQUESTS.name());
+      }
+    }
+  }
+
+  /** Returns false for a later release's record. */
+  private boolean route(ConsumerRecord<String, byte[]> record) {
+    Inquiries inquiries = owned.get(record.key());
     try {
       if (inquiries != null) {
         inquiries.ask(Wire.REQUEST.decode(record.value()).question());
       }
     } catch (UnreadableException e) {
+      if (e.isNewer()) {
+        return false;
+      }
       LOG.warn("Skipped offset {} of {}. {}", record.offset(), record.topic(), e.getMessage());
     }
+    return true;
+  }
+
+  @Override
+  public List<FleetAssignor.Claim> claims() {
+    return fleets.stream()
+        .map(FleetSources::name)
+        .map(
+            name ->
+                new FleetAssignor.Claim(
+                    name, log.partitionOf(name), owned.containsKey(name), newer.blocks(name)))
+        .toList();
+  }
+
+  @Override
+  public void given(Set<String> names) {
+    given = names;
   }
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    for (FleetSources fleet : fleetsOn(partitions)) {
-      owned.computeIfAbsent(
-          fleet.name(), name -> start.apply(fleet, new CursorTopic(log, cursors, name)));
-      LOG.info("This replica now asks GitHub for fleet {}.", fleet.name());
+    Set<String> names = given;
+    given = null;
+    rebalanced = true;
+    byPartition = names == null;
+    for (FleetSources fleet : fleets) {
+      String name = fleet.name();
+      if (!(names == null ? fleetsOn(partitions).contains(fleet) : names.contains(name))) {
+        release(fleet);
+      } else if (!owned.containsKey(name)) {
+        owned.put(name, start.apply(fleet, new CursorTopic(log, cursors, name, newer)));
+        LOG.info("This replica now asks GitHub for fleet {}.", name);
+      }
     }
   }
 
+  /** Every rebalance revokes all partitions. The inquiries go on until its result is known. */
   @Override
-  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    fleetsOn(partitions).forEach(this::release);
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {}
+
+  @Override
+  public void onPartitionsLost(Collection<TopicPartition> partitions) {
+    fleets.forEach(this::release);
+    bookmarks.resume(Set.of());
   }
 
   private void release(FleetSources fleet) {
     Inquiries inquiries = owned.remove(fleet.name());
     if (inquiries != null) {
       inquiries.close();
+      newer.released(fleet.name());
     }
   }
 
