@@ -132,6 +132,7 @@ public final class Actuator implements AutoCloseable {
   /** For doctor. It asks the API server about permissions, so it blocks for a moment. */
   public List<Finding> findings() {
     List<Finding> findings = new ArrayList<>();
+    Pools known = pools;
     ApiException failure = obstacle;
     if (failure != null) {
       findings.add(obstacle(failure));
@@ -140,11 +141,16 @@ public final class Actuator implements AutoCloseable {
     } else if (declared && lease != null) {
       findings.add(
           Finding.ok("actuator", "It stands by while " + lease.holder() + " holds the Lease."));
+    } else if (known != null && known.areHidden()) {
+      findings.add(
+          Finding.fault(
+              "actuator",
+              "It reports nothing while it may list no pool, so the pools keep their size.",
+              "Grant the permission that is named. No restart is needed."));
     } else {
       findings.add(
           Finding.warning("actuator", "It has not read the cluster yet.", "Wait a moment."));
     }
-    Pools known = pools;
     if (known != null && api != null) {
       findings.addAll(Diagnosis.pools(installation, known, api));
     }
@@ -187,7 +193,9 @@ public final class Actuator implements AutoCloseable {
       lead(leads);
     }
     logWhatIsNew();
-    control.wakeIn(declared || obstacle != null ? Lease.POLL_INTERVAL : WHILE_STARTING);
+    Pools known = pools;
+    boolean refused = obstacle != null || (known != null && known.areHidden());
+    control.wakeIn(declared || refused ? Lease.POLL_INTERVAL : WHILE_STARTING);
   }
 
   /** True once every pool has been declared, so that a snapshot is whole. */

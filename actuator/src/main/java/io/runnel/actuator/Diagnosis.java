@@ -95,11 +95,18 @@ final class Diagnosis {
     if (summary.overwritten() != null) {
       return Finding.fault(subject, summary.overwritten(), Summary.OVERWRITTEN_FIX);
     }
+    Command.Scale order = summary.order();
+    if (order != null && !order.suspects().isEmpty() && !pool.ownsPods()) {
+      return Finding.warning(
+          subject,
+          "These runners stand idle beside an overdue job that they fit: %s."
+              .formatted(String.join(", ", order.suspects())),
+          "Delete the pods of those that have no job at GitHub. Runnel does so itself only for one that GitHub has offline.");
+    }
     int foreign =
         pool.kind() == Kind.HRA
             ? HraTarget.foreignReservations(pool.manifest(), Instant.now()).size()
             : 0;
-    Command.Scale order = summary.order();
     String sizes =
         (order == null ? "The pool holds" : "Runnel wants " + order.desired())
             + ", and %s has %d".formatted(pool.spec().target(), summary.size())

@@ -158,6 +158,11 @@ final class PoolLoop {
             installation.mayWrite() && !link.isRefused());
     Target target = bind(binding, pool, link);
     selector = target.selector(pool);
+    // Asked before the pods are read: a refusal ends only when they have all been listed.
+    boolean observed =
+        cluster.refusal(Kind.POD, id.namespace()) == null
+            && target.knowsItsPods()
+            && !hasUnreadableTarget(pool);
     long version = cluster.podsVersion(id.namespace());
     List<RunnerPod> pods = cluster.pods(id.namespace()).stream().filter(selector).toList();
     Instant now = Instant.now();
@@ -167,11 +172,15 @@ final class PoolLoop {
     int size = target.size(seen);
     inquiry.pursue(seen);
     Trouble trouble = declare(seen, target, link);
-    link.observe(id, pods.stream().map(pod -> pod.report(id)).toList());
+    if (observed) {
+      link.observe(id, pods.stream().map(pod -> pod.report(id)).toList());
+    } else {
+      link.lose(id);
+    }
     Standing standing = link.standing(id);
     Situation situation =
         new Situation(pool, pods, version, standing, floor(pool, standing, link, now), now);
-    if (binding.writing()) {
+    if (binding.writing() && observed) {
       target.apply(situation);
       trouble = declare(situation, target, link);
     }
@@ -186,6 +195,12 @@ final class PoolLoop {
             target.overwritten(now));
     show(summary, link, target, now);
     return summary;
+  }
+
+  /** Such a pool looks like one with a template, which has no pods. */
+  private static boolean hasUnreadableTarget(Declaration pool) {
+    return pool.target() == null
+        && (pool.kind() == Kind.HRA || pool.manifest().path("spec").has("targetRef"));
   }
 
   private Target bind(Binding binding, Declaration pool, Link link) {

@@ -2,6 +2,7 @@ package io.runnel.actuator;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.runnel.actuator.cluster.Api;
+import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
@@ -71,7 +72,17 @@ final class Pools implements Cluster.Listener, AutoCloseable {
 
   /** Whether every pool has been declared to its link. */
   boolean areDeclared() {
-    return cluster.isListed() && all().allMatch(PoolLoop::hasRun);
+    return cluster.isListed() && !areHidden() && all().allMatch(PoolLoop::hasRun);
+  }
+
+  /** Whether no pool at all may be listed. To report none would retire them under their jobs. */
+  boolean areHidden() {
+    Map<Cluster.Source, ApiException> failures = cluster.failures();
+    List<Cluster.Source> sources =
+        declaring(installation).stream().filter(it -> it.kind() != Kind.CONFIG_MAP).toList();
+    return failures.keySet().containsAll(sources)
+        && failures.entrySet().stream()
+            .anyMatch(it -> sources.contains(it.getKey()) && it.getValue().status() == 403);
   }
 
   boolean isEmpty() {

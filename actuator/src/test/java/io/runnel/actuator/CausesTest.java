@@ -135,7 +135,7 @@ class CausesTest {
 
   @Test
   void withoutLeaveToReadLogsTheContainerIsStillNamed() {
-    rig.grant("pods, secrets, configmaps, poddisruptionbudgets");
+    rig.grant("runnerpools", "pods", "secrets", "configmaps", "poddisruptionbudgets");
     kubelet.addNode(10);
     kubelet.spoil(new Mishap.Crashes("runner", 1, "unheard"));
     rig.pool("linux", WARM + "template: {}");

@@ -188,13 +188,13 @@ final class Rig implements AutoCloseable {
   }
 
   /** Lets that ServiceAccount do anything to these resources, and nothing to others. */
-  void grant(String resources) {
+  void grant(String... resources) {
     apply(
         """
         apiVersion: rbac.authorization.k8s.io/v1
         kind: Role
         metadata: {name: runnel}
-        rules: [{apiGroups: ["*"], resources: [namespaces, leases, runnerpools, runnerpools/status, %s], verbs: ["*"]}]
+        rules: [{apiGroups: ["*"], resources: [namespaces, leases, runnerpools/status, %s], verbs: ["*"]}]
         ---
         apiVersion: rbac.authorization.k8s.io/v1
         kind: RoleBinding
@@ -202,7 +202,7 @@ final class Rig implements AutoCloseable {
         roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: runnel}
         subjects: [{kind: ServiceAccount, name: default}]
         """
-            .formatted(resources));
+            .formatted(String.join(", ", resources)));
   }
 
   Actuator startAsServiceAccount(GitHub github) {
@@ -330,6 +330,27 @@ final class Rig implements AutoCloseable {
     eventually(
         () -> assertThat(Manifests.text(condition(pool, "Ready"), "reason")).isEqualTo(reason));
     return Manifests.text(condition(pool, "Ready"), "message");
+  }
+
+  void awaitDesired(String pool, int desired) {
+    eventually(
+        () ->
+            assertThat(get(Kind.RUNNER_POOL, pool).at("/status/desired").asInt(-1))
+                .isEqualTo(desired));
+  }
+
+  /** Plays the kubelet for so many pods, and returns their names once the rules know of it. */
+  List<String> awaitReadyPods(int count) {
+    eventually(() -> assertThat(names(Kind.POD)).hasSize(count));
+    List<String> pods = names(Kind.POD);
+    for (String pod : pods) {
+      patch(
+          Kind.POD,
+          pod + "/status",
+          "{'status': {'phase': 'Running', 'conditions': [{'type': 'Ready', 'status': 'True'}]}}");
+      eventually(() -> assertThat(scaler.log()).contains("name=" + pod + ", phase=READY"));
+    }
+    return pods;
   }
 
   void awaitReplicas(Kind kind, String name, int replicas) {

@@ -33,7 +33,7 @@ public final class Runners {
   /** The name is in use, as after a lost answer. Find that runner, delete it, and ask anew. */
   public record NameTaken() implements JitResult {}
 
-  /** What came of a deletion. Only BUSY forbids deleting the pod. */
+  /** What came of a deletion. Only BUSY forbids deleting the pod, since NOT_FOUND is confirmed. */
   public enum Removal {
     REMOVED,
     NOT_FOUND,
@@ -70,33 +70,46 @@ public final class Runners {
       return new NameTaken();
     }
     JitAnswer created = answer.as(JitAnswer.class);
+    if (created.runner() == null
+        || created.runner().id() == 0
+        || created.encodedJitConfig() == null
+        || created.encodedJitConfig().isBlank()) {
+      throw answer.unreadable();
+    }
     return new Registered(created.runner().id(), created.encodedJitConfig());
   }
 
   public Optional<Registration> find(String name, Priority priority) {
-    return api
-        .all(
-            Call.get("list_runners", scope, PATH, priority).with("name", name),
-            Listed.class,
-            Listed::runners)
-        .stream()
+    Call call = listing(priority).with("name", name);
+    return api.all(call, Listed.class, listed -> usable(listed, call)).stream()
         .filter(runner -> name.equalsIgnoreCase(runner.name()))
         .findFirst();
   }
 
+  /** Empty only if the runner has gone. Throws if the credentials merely cannot see it. */
   public Optional<Registration> get(long id, Priority priority) {
-    return api.find(Call.get("get_runner", scope, PATH + "/" + id, priority), Registration.class);
+    Call call = Call.get("get_runner", scope, PATH + "/" + id, priority);
+    Optional<Registration> found = api.find(call, Registration.class);
+    if (found.isEmpty()) {
+      confirmAccess(priority);
+    } else if (!isUsable(found.get())) {
+      throw Answer.unreadable(call, 200);
+    }
+    return found;
+  }
+
+  /** Throws unless the credentials can see the scope's runners. Without access GitHub says 404. */
+  public void confirmAccess(Priority priority) {
+    Call call = listing(priority).with("per_page", 1);
+    var unused = usable(api.send(call).as(Listed.class), call);
   }
 
   /** Pages hold 100 and count from 1. Deleting a runner moves the later ones up. */
   public Page list(int page, Priority priority) {
-    Answer answer =
-        api.send(
-            Call.get("list_runners", scope, PATH, priority)
-                .with("per_page", Api.PAGE_SIZE)
-                .with("page", page));
+    Call call = listing(priority).with("per_page", Api.PAGE_SIZE).with("page", page);
+    Answer answer = api.send(call);
     Listed listed = answer.as(Listed.class);
-    return new Page(listed.runners(), listed.totalCount(), answer.nextQuery() != null);
+    return new Page(usable(listed, call), listed.totalCount(), answer.nextQuery() != null);
   }
 
   public Removal delete(long id, Priority priority) {
@@ -104,7 +117,12 @@ public final class Runners {
         api.send(Call.of("delete_runner", "DELETE", scope, PATH + "/" + id, null, priority));
     return switch (answer.status()) {
       case 204 -> Removal.REMOVED;
-      case 404 -> Removal.NOT_FOUND;
+      case 404 -> {
+        if (get(id, priority).isPresent()) {
+          throw answer.failure();
+        }
+        yield Removal.NOT_FOUND;
+      }
       // The wording varies, and taking any 422 for busy errs on the side of the job.
       case 422 -> Removal.BUSY;
       default -> throw answer.failure();
@@ -116,5 +134,21 @@ public final class Runners {
    */
   public long groupId(@Nullable String name) {
     return new RunnerGroups(api).idOf(scope, name);
+  }
+
+  private Call listing(Priority priority) {
+    return Call.get("list_runners", scope, PATH, priority);
+  }
+
+  private static List<Registration> usable(Listed listed, Call call) {
+    if (listed.runners() == null || !listed.runners().stream().allMatch(Runners::isUsable)) {
+      throw Answer.unreadable(call, 200);
+    }
+    return listed.runners();
+  }
+
+  /** A runner without a status would pass for one that is offline and has no job. */
+  private static boolean isUsable(@Nullable Registration runner) {
+    return runner != null && runner.id() != 0 && runner.name() != null && runner.status() != null;
   }
 }

@@ -37,6 +37,7 @@ public final class ArcTarget extends ReplicaTarget {
   public void apply(Situation situation) {
     if (situation.pool().trouble() == null) {
       resize(situation);
+      suspects.replace(situation);
     }
     stuckPods.clear(situation);
   }

@@ -73,6 +73,7 @@ public final class HraTarget extends ReplicaTarget {
   public void apply(Situation situation) {
     if (situation.pool().trouble() == null) {
       reserve(situation);
+      suspects.replace(situation);
     }
     stuckPods.clear(situation);
   }

@@ -11,12 +11,14 @@ abstract class ReplicaTarget implements Target {
   final Site site;
   final Ref target;
   final Writes writes;
+  final Suspects suspects;
 
   /** The object that is written is the target itself, or an HRA in front of it. */
   ReplicaTarget(Site site, Ref target, Ref written) {
     this.site = site;
     this.target = target;
     this.writes = new Writes(site, written);
+    this.suspects = new Suspects(site);
   }
 
   @Override

@@ -23,10 +23,12 @@ import tools.jackson.databind.JsonNode;
 public final class ScaleTarget extends ReplicaTarget {
   private static final String COST_OF_A_JOB = "1000000";
 
-  private Predicate<RunnerPod> selector = pod -> false;
+  private final Grace grace;
+  private @Nullable Predicate<RunnerPod> selector;
 
   public ScaleTarget(Site site, Ref target) {
     super(site, target, target);
+    this.grace = new Grace(site.timing());
   }
 
   /** The pods of a deleted target stay the pool's for as long as they last. */
@@ -36,7 +38,12 @@ public final class ScaleTarget extends ReplicaTarget {
     if (written.isObject()) {
       selector = Selector.of(written).and(this::isOwned);
     }
-    return selector;
+    return selector != null ? selector : pod -> false;
+  }
+
+  @Override
+  public boolean knowsItsPods() {
+    return selector != null;
   }
 
   /** Selectors may overlap, and then the owner decides. */
@@ -54,12 +61,15 @@ public final class ScaleTarget extends ReplicaTarget {
     if (situation.pool().trouble() != null) {
       return;
     }
+    suspects.replace(situation);
     JsonNode manifest = site.read(target);
     int replicas = replicas(manifest);
     writes.found(replicas, manifest, situation.now());
     Command.Scale order = situation.standing().order();
     int desired = order != null ? order.desired() : Math.max(replicas, situation.floor());
-    int wanted = Math.max(desired, Math.min(replicas, smallestSafeSize(situation, manifest)));
+    boolean spared = grace.spares(desired < replicas, order, situation.now());
+    int safe = smallestSafeSize(situation, manifest, spared);
+    int wanted = Math.max(desired, Math.min(replicas, safe));
     if (wanted == replicas) {
       writes.settled(replicas, situation.now());
       return;
@@ -75,8 +85,11 @@ public final class ScaleTarget extends ReplicaTarget {
         });
   }
 
-  private int smallestSafeSize(Situation situation, JsonNode manifest) {
-    List<RunnerPod> busy = situation.live().stream().filter(situation::isBusy).toList();
+  private int smallestSafeSize(Situation situation, JsonNode manifest, boolean spared) {
+    List<RunnerPod> busy =
+        situation.live().stream()
+            .filter(pod -> situation.isBusy(pod) || (spared && pod.phase() == RunnerPhase.READY))
+            .toList();
     if (target.kind() == Kind.STATEFUL_SET) {
       int first = manifest.at("/spec/ordinals/start").asInt(0);
       return busy.stream().mapToInt(pod -> ordinal(pod) - first + 1).max().orElse(0);

@@ -8,7 +8,6 @@ import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.work.Chores;
-import io.runnel.github.GitHub;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.Reason;
@@ -75,11 +74,7 @@ public final class StuckPods {
   }
 
   private boolean clear(RunnerPod pod, @Nullable Scope scope) {
-    GitHub github = site.fleet().github();
-    Runners runners =
-        github != null && scope != null && site.fleet().grants(site.namespace(), scope)
-            ? github.runners(scope)
-            : null;
+    Runners runners = site.runners(scope);
     String proof = proof(pod, runners);
     if (proof == null) {
       return false;

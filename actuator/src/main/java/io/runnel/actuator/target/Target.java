@@ -12,6 +12,11 @@ public interface Target {
   /** Which pods of the namespace are the pool's runners. The test is safe from any thread. */
   Predicate<RunnerPod> selector(Declaration pool);
 
+  /** False while the selector is unknown, so that selecting no pod proves nothing. */
+  default boolean knowsItsPods() {
+    return true;
+  }
+
   /** The size that the target has now, whoever set it. */
   int size(Situation situation);
 

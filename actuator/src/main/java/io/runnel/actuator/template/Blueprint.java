@@ -63,6 +63,10 @@ final class Blueprint {
     return scope;
   }
 
+  String version() {
+    return hash;
+  }
+
   boolean describes(RunnerPod pod) {
     return hash.equals(pod.annotations().get(HASH));
   }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the Secrets and registrations that a crash or a lost node left without a pod. It touches
@@ -42,6 +43,8 @@ final class Janitor {
   private final Deque<Leftover> leftovers = new ArrayDeque<>();
   private Instant sweptAt = Instant.EPOCH;
   private Instant noOlderThan = Instant.EPOCH;
+  private boolean missedSome;
+  private @Nullable String failure;
 
   Janitor(Site site, Teardown teardown, OfflineRunners offline, Executor sweeps) {
     this.site = site;
@@ -56,8 +59,14 @@ final class Janitor {
     noOlderThan = now;
   }
 
-  boolean isIdle() {
-    return chores.isIdle() && leftovers.isEmpty() && !sweptAt.equals(Instant.EPOCH);
+  /** Whether a sweep has ended, and every step of it succeeded. */
+  boolean isDone() {
+    return chores.isIdle() && leftovers.isEmpty() && !sweptAt.equals(Instant.EPOCH) && !missedSome;
+  }
+
+  /** Why the last sweep that ended was not whole. */
+  @Nullable String failure() {
+    return failure;
   }
 
   /** A name is in use from before its registration until its pod has gone. */
@@ -65,19 +74,33 @@ final class Janitor {
     chores.settle(now);
     Duration interval = site.timing().cleanupAfter();
     leftovers.removeIf(leftover -> inUse.test(leftover.runner()));
+    if (isDone()) {
+      failure = null;
+    }
     Leftover next = leftovers.peekFirst();
     if (next != null) {
       clear(next);
     } else if (chores.isIdle() && !now.isBefore(sweptAt.plus(interval))) {
       sweptAt = now;
       Instant oldest = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(2))));
-      chores.start(SECRETS, () -> secrets(spec), leftovers::addAll);
+      missedSome = false;
+      look(SECRETS, () -> secrets(spec));
       if (spec.scope() != null && site.fleet().github() != null) {
-        chores.start(REGISTRATIONS, () -> registrations(spec, oldest), leftovers::addAll);
+        look(REGISTRATIONS, () -> registrations(spec, oldest));
       }
     } else if (chores.isIdle()) {
       site.loop().wakeAt(sweptAt.plus(interval));
     }
+  }
+
+  private void look(String key, Supplier<List<Leftover>> search) {
+    missedSome |= !chores.start(key, search, leftovers::addAll, cause -> missed(key, cause));
+  }
+
+  private void missed(String key, RuntimeException cause) {
+    missedSome = true;
+    failure = cause.getMessage();
+    chores.rest(key, cause);
   }
 
   /** One at a time: there is no hurry, and a rate limit then stops the rest. */
@@ -97,11 +120,13 @@ final class Janitor {
                 "Removed its " + leftover.what() + ", which had no pod.");
           }
         },
-        failure -> {
-          if (!(failure instanceof RateLimitedException)) {
+        cause -> {
+          if (cause instanceof RateLimitedException) {
+            chores.rest(CLEARING, cause);
+          } else {
             leftovers.remove(leftover);
+            missed(CLEARING, cause);
           }
-          chores.rest(CLEARING, failure);
         });
   }
 

@@ -38,13 +38,15 @@ final class Roster {
 
   private final Site site;
   private final Teardown teardown;
+  private final Access access;
   private final Chores chores;
   private final Chores protecting;
   private final Map<String, Runner> runners = new HashMap<>();
   private final Map<String, Runner> vanished = new HashMap<>();
   private final Backoff starts = new Backoff(ofMinutes(2));
 
-  Roster(Site site, Teardown teardown) {
+  Roster(Site site, Teardown teardown, Access access) {
+    this.access = access;
     this.site = site;
     this.teardown = teardown;
     this.chores = site.newChores(site.calls());
@@ -59,7 +61,8 @@ final class Roster {
     boolean exited = false;
     for (RunnerPod pod : situation.pods()) {
       absent.remove(pod.name());
-      Runner runner = runners.computeIfAbsent(pod.name(), unused -> new Runner(pod));
+      Runner runner =
+          runners.computeIfAbsent(pod.name(), unused -> new Runner(pod, situation.now()));
       exited |= runner.pod.phase() != pod.phase() && pod.phase() == RunnerPhase.GONE;
       runner.pod = pod;
       if (situation.standing().workOf(pod.name()) != Command.Work.NONE) {
@@ -220,6 +223,7 @@ final class Roster {
             },
             failure -> {
               runner.stage = Runner.Stage.STAYING;
+              access.refused(failure);
               chores.rest(key, failure);
             });
     if (begun) {
@@ -240,7 +244,8 @@ final class Roster {
   /** A ready pod proves nothing, so GitHub is asked: at the deadline, or sooner after failures. */
   private void checkOnline(Runner runner, Instant now) {
     RunnerPod pod = runner.pod;
-    boolean late = site.loop().isDue(pod.since().plus(site.timing().runnerStartTimeout()), now);
+    Instant deadline = pod.since().plus(site.timing().runnerStartTimeout());
+    boolean late = site.loop().isDue(deadline, now);
     if (!late && (starts.trouble() == null || pod.phase() != RunnerPhase.READY)) {
       return;
     }
@@ -257,7 +262,14 @@ final class Roster {
               && runner.stage == Runner.Stage.STAYING
               && !runner.hadJob
               && runner.pod.isAlive()) {
-            giveUpOn(runner);
+            // It may have been online for long, which says nothing against the pool.
+            if (runner.pod.phase() == RunnerPhase.READY
+                && (registration.isEmpty() || runner.firstSeen.isAfter(deadline))) {
+              String how = registration.isEmpty() ? "no longer knows it." : "has it offline.";
+              remove(runner, Reason.SUSPECT_REPLACED, "Removed, since GitHub " + how);
+            } else {
+              giveUpOn(runner);
+            }
           }
         });
   }

@@ -20,8 +20,12 @@ final class Runner {
   /** Until when GitHub's refusal to let it go is believed without a word from the scaler. */
   Instant busyUntil = Instant.EPOCH;
 
-  Runner(RunnerPod pod) {
+  /** What became of it before this time is not known. */
+  final Instant firstSeen;
+
+  Runner(RunnerPod pod, Instant firstSeen) {
     this.pod = pod;
+    this.firstSeen = firstSeen;
   }
 
   String name() {

@@ -71,7 +71,7 @@ final class ResourceRoutes {
       return discovery(path.group("api"));
     }
     Address address = address(path);
-    if (http.getParam("dryRun") != null) {
+    if (http.getParam("dryRun") != null || !body.path("dryRun").isEmpty()) {
       return body;
     }
     boolean statusOnly = "status".equals(path.group("part"));

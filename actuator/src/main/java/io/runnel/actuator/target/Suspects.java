@@ -1,0 +1,76 @@
+package io.runnel.actuator.target;
+
+import static java.time.Duration.ofMinutes;
+
+import io.runnel.actuator.cluster.RunnerPod;
+import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.work.Chores;
+import io.runnel.github.Priority;
+import io.runnel.github.Runners;
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.command.Command;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Deletes suspect pods that another controller made, so that it makes new ones. Runnel did not
+ * register their runners, so one that GitHub does not know may be at work under another name. And
+ * GitHub may let a busy runner go if that takes many jobs. So only an offline one is touched.
+ */
+@Internal
+public final class Suspects {
+  public static final String REPLACED =
+      "Removed, since it stood idle beside an overdue job that it fits.";
+
+  private static final Duration ASK_AGAIN = ofMinutes(1);
+
+  private final Site site;
+  private final Chores chores;
+
+  Suspects(Site site) {
+    this.site = site;
+    this.chores = site.newChores(site.calls());
+  }
+
+  void replace(Situation situation) {
+    chores.settle(situation.now());
+    Command.Scale order = situation.standing().order();
+    Runners runners = site.runners(situation.pool().spec().scope());
+    if (order == null || runners == null) {
+      return;
+    }
+    for (RunnerPod pod : situation.live()) {
+      if (order.suspects().contains(pod.name()) && !situation.isBusy(pod)) {
+        String key = "replacing " + pod.name();
+        chores.start(
+            key,
+            () -> replace(pod, runners),
+            replaced -> {
+              chores.rest(key, ASK_AGAIN);
+              if (replaced) {
+                site.record(pod.name(), Reason.SUSPECT_REPLACED, REPLACED);
+              }
+            });
+      }
+    }
+  }
+
+  private boolean replace(RunnerPod pod, Runners runners) {
+    Runners.Registration runner = runners.find(pod.name(), Priority.REPAIR).orElse(null);
+    // The rehearsal keeps a pod that may not be deleted from losing its registration.
+    return runner != null
+        && !runner.isOnline()
+        && !runner.busy()
+        && delete(pod, List.of("All"))
+        && runners.delete(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED
+        && delete(pod, List.of());
+  }
+
+  private boolean delete(RunnerPod pod, List<String> dryRun) {
+    Map<String, ?> options =
+        Map.of("dryRun", dryRun, "preconditions", Map.of("uid", pod.pod().uid()));
+    return site.api().delete(Kind.POD, site.namespace(), pod.name(), options);
+  }
+}

@@ -1,0 +1,74 @@
+package io.runnel.actuator.template;
+
+import static java.time.Duration.ofSeconds;
+
+import io.runnel.actuator.target.Site;
+import io.runnel.actuator.work.Chores;
+import io.runnel.github.GitHubException;
+import io.runnel.github.Priority;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.Scope;
+import io.runnel.schemas.Trouble;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out, once GitHub has refused a call, whether the pool's access is gone, and when it is
+ * back.
+ */
+final class Access {
+  private static final String KEY = "checking access to GitHub";
+  private static final Duration ASK_AGAIN = ofSeconds(10);
+
+  private final Teardown teardown;
+  private final Chores chores;
+  private boolean inDoubt;
+  private @Nullable Trouble trouble;
+
+  Access(Site site, Teardown teardown) {
+    this.teardown = teardown;
+    this.chores = site.newChores(site.calls());
+  }
+
+  void refused(RuntimeException failure) {
+    inDoubt |= isRefusal(failure);
+  }
+
+  void tend(@Nullable Scope scope, Instant now) {
+    chores.settle(now);
+    if (!inDoubt || scope == null) {
+      return;
+    }
+    chores.start(
+        KEY,
+        () -> {
+          teardown.runners(scope).confirmAccess(Priority.REPAIR);
+          return scope;
+        },
+        confirmed -> {
+          inDoubt = false;
+          trouble = null;
+        },
+        failure -> {
+          if (isRefusal(failure)) {
+            String message =
+                "The fleet's credentials have lost access to the %s, so its runners stay. %s";
+            trouble =
+                new Trouble(
+                    Reason.PERMISSION_MISSING, message.formatted(scope, failure.getMessage()));
+            chores.rest(KEY, ASK_AGAIN);
+          } else {
+            chores.rest(KEY, failure);
+          }
+        });
+  }
+
+  @Nullable Trouble trouble() {
+    return trouble;
+  }
+
+  private static boolean isRefusal(RuntimeException failure) {
+    return failure instanceof GitHubException refusal && !refusal.isTemporary();
+  }
+}
