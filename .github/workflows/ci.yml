@@ -20,6 +20,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The upgrade tests build the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-java@v5
         with:
           distribution: temurin

@@ -1,12 +1,9 @@
 package io.runnel.e2e;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static org.awaitility.Awaitility.await;
 
 import io.runnel.sandbox.ChildProcess;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,16 +16,28 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.metadata.storage.Formatter;
 
 /** Kafka as real processes, each a broker and a controller, with Kafka's own time-outs. */
 final class Brokers implements AutoCloseable {
   private final Path dir;
+  private final Program java;
   private final List<String> addresses = new ArrayList<>();
   private final Map<Integer, ChildProcess> running = new HashMap<>();
 
+  /** Of the version that Runnel is built with. */
   Brokers(Path dir, int count) throws Exception {
+    this(dir, count, Program.java().with("JDK_JAVA_OPTIONS", QuickStart.options()), "");
+  }
+
+  /** One broker of any version, from a folder of its jars. Its groups form at once. */
+  static Brokers fromJars(Path dir, Path jars) throws Exception {
+    return new Brokers(
+        dir, 1, Installed.java("-cp", jars + "/*"), "group.initial.rebalance.delay.ms=0\n");
+  }
+
+  private Brokers(Path dir, int count, Program java, String settings) throws Exception {
     this.dir = dir;
+    this.java = java;
     List<String> controllers = Stream.generate(RunnelProcess::freeAddress).limit(count).toList();
     String voters =
         IntStream.range(0, count)
@@ -55,22 +64,20 @@ final class Brokers implements AutoCloseable {
           transaction.state.log.min.isr=%7$d
           log.cleaner.dedupe.buffer.size=8388608
           """
-              .formatted(
-                  node,
-                  data,
-                  addresses.get(node),
-                  controllers.get(node),
-                  voters,
-                  count,
-                  count / 2 + 1));
-      new Formatter()
-          .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-          .setNodeId(node)
-          .setClusterId(cluster)
-          .setControllerListenerName("CONTROLLER")
-          .setMetadataLogDirectory(data)
-          .addDirectory(data)
-          .run();
+                  .formatted(
+                      node,
+                      data,
+                      addresses.get(node),
+                      controllers.get(node),
+                      voters,
+                      count,
+                      count / 2 + 1)
+              + settings);
+      java.output(
+          "kafka.tools.StorageTool",
+          "format",
+          "--cluster-id=" + cluster,
+          "--config=" + data + ".properties");
       start(node);
     }
     awaitInSync();
@@ -81,10 +88,7 @@ final class Brokers implements AutoCloseable {
   }
 
   void start(int node) {
-    var command =
-        Program.java()
-            .with("JDK_JAVA_OPTIONS", QuickStart.options())
-            .builder("kafka.Kafka", dir.resolve("broker-" + node + ".properties"));
+    var command = java.builder("kafka.Kafka", dir.resolve("broker-" + node + ".properties"));
     running.put(node, ChildProcess.start(command, dir.resolve("broker-" + node + ".log")));
   }
 

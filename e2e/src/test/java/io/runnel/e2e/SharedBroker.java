@@ -1,36 +1,44 @@
 package io.runnel.e2e;
 
 import io.runnel.cli.broker.EmbeddedBroker;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** One real broker in the test's JVM, for all the tests that do not stop theirs. */
+/**
+ * One real broker, for all the tests that do not stop theirs. It runs from the jars in
+ * RUNNEL_KAFKA_JARS, or else in the test's JVM.
+ */
 final class SharedBroker {
-  private static EmbeddedBroker broker;
+  static final String JARS = System.getenv("RUNNEL_KAFKA_JARS");
+
+  // Holds on to the broker, whose process would end with the last reference to its pipe.
+  private static Supplier<String> broker;
 
   private SharedBroker() {}
 
   static synchronized String address() {
     if (broker == null) {
       try {
+        Path dir = Files.createTempDirectory(Testbed.ROOT.resolve("e2e/target"), "broker");
         broker =
-            EmbeddedBroker.start(
-                Files.createTempDirectory(Testbed.ROOT.resolve("e2e/target"), "broker"));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
+            JARS == null
+                ? EmbeddedBroker.start(dir)::bootstrapServers
+                : Brokers.fromJars(dir, Path.of(JARS))::address;
+      } catch (Exception e) {
+        throw new IllegalStateException("The shared broker did not start", e);
       }
     }
-    return broker.bootstrapServers();
+    return broker.get();
   }
 
   /**
