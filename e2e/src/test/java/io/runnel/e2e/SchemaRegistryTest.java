@@ -1,6 +1,9 @@
 package io.runnel.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,30 +13,37 @@ import io.runnel.cli.config.ConfigFile;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.log.Log;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * Against a stand-in registry: Confluent's own server is not published where a build can get it.
- */
+/** Against Apicurio Registry, through its Confluent-compatible API. */
 class SchemaRegistryTest {
   private static final String BASIC =
       "Basic " + Base64.getEncoder().encodeToString("runnel:open-sesame".getBytes(UTF_8));
 
+  @AutoClose private static RealRegistry registry;
+
   @RegisterExtension final Testbed bed = new Testbed();
   private final StandInGitHub github = bed.github();
+
+  @BeforeAll
+  static void startTheRegistry() throws IOException {
+    registry = new RealRegistry();
+  }
 
   @Test
   void switchedOnOverAnExistingLogItKeepsEveryRecordAndOutlivesTheRegistry() throws Exception {
     Program python = Program.confluentPython();
-    StandInRegistry registry = registry(BASIC);
+    Gateway gateway = gateway(BASIC);
     Path config = config("");
     Path pools = bed.file("pools.yaml", PoolYaml.template("linux", "maxRunners: 5"));
     RunnelProcess runnel =
@@ -47,7 +57,7 @@ class SchemaRegistryTest {
 
     config(
         "schemaRegistry: {url: '%s', caFile: ca.crt, username: runnel, password: open-sesame}"
-            .formatted(registry.url()));
+            .formatted(gateway.url()));
     runnel.start().awaitReady();
     long after = queueAndAwait(runnel, "after", 2);
     for (long job : List.of(before, after)) {
@@ -59,7 +69,7 @@ class SchemaRegistryTest {
             Testbed.ROOT.resolve("e2e/src/test/python/decode.py"),
             SharedBroker.address(),
             bed.topicPrefix(),
-            registry.url(),
+            gateway.url(),
             bed.dir().resolve("ca.crt"),
             "runnel:open-sesame");
     assertThat(decoded.lines().filter(line -> line.startsWith("events ")))
@@ -70,7 +80,7 @@ class SchemaRegistryTest {
     assertThat(decoded.lines())
         .anyMatch(line -> line.startsWith("decisions ") && line.contains("\"jobId\": " + after));
 
-    registry.close();
+    gateway.close();
     queueAndAwait(runnel, "in the outage", 3);
     assertThat(
             Program.runnel()
@@ -90,9 +100,9 @@ class SchemaRegistryTest {
 
   @Test
   void eachRefusalNamesItsCause() throws Exception {
-    StandInRegistry registry = registry("Bearer the-token");
+    Gateway gateway = gateway("Bearer the-token");
     String right =
-        "schemaRegistry: {url: '%s', caFile: ca.crt, token: the-token}".formatted(registry.url());
+        "schemaRegistry: {url: '%s', caFile: ca.crt, token: the-token}".formatted(gateway.url());
 
     assertThatThrownBy(() -> register(right.replace("the-token", "another-token")))
         .hasMessageContainingAll("401", "credentials")
@@ -103,33 +113,41 @@ class SchemaRegistryTest {
         .hasMessageContainingAll("password", "Keep one");
     assertThatThrownBy(() -> register("create: false, " + right))
         .hasMessageContaining("set to create nothing");
-    assertThat(registry.schemas).isEmpty();
+    assertThat(registry.subjects()).noneMatch(subject -> subject.startsWith("runnel."));
 
     register(right);
     register("create: false, " + right);
     JsonNode printed =
         JsonMapper.shared()
             .readTree(Program.runnel().output("topics", "--json", "--config", config(right)));
-    assertThat(
-            printed
-                .path("subjects")
-                .valueStream()
-                .collect(
-                    Collectors.toMap(
-                        it -> it.path("name").asString(), it -> it.path("schema").asString())))
+    Map<String, List<String>> schemas =
+        printed
+            .path("subjects")
+            .valueStream()
+            .collect(
+                groupingBy(
+                    it -> it.path("name").asString(),
+                    mapping(it -> it.path("schema").asString(), toList())));
+    assertThat(schemas)
         .hasSize(5)
-        .isEqualTo(registry.schemas);
+        .allSatisfy(
+            (subject, versions) -> assertThat(registry.versions(subject)).isEqualTo(versions));
+    assertThat(registry.versions("runnel.events-value")).hasSizeGreaterThan(1);
 
-    registry.schemas.put("runnel.commands-value", "\"string\"");
-    assertThatThrownBy(() -> register(right))
-        .hasMessageContainingAll("409", "runnel.commands-value");
-    registry.close();
+    registry.register("taken.commands-value", "\"string\"");
+    assertThatThrownBy(() -> register(right, "taken"))
+        .hasMessageContainingAll("409", "taken.commands-value");
+    gateway.close();
     assertThatThrownBy(() -> register(right)).hasMessageContaining("cannot be reached");
   }
 
   private void register(String section) {
+    register(section, "runnel");
+  }
+
+  private void register(String section, String topicPrefix) {
     Config.Kafka kafka = ConfigFile.read(config(section), Map.of()).kafka();
-    new Log(kafka.at("", "runnel"), 1)
+    new Log(kafka.at("", topicPrefix), 1)
         .registeredWith(kafka.schemaRegistry().client(kafka.create()));
   }
 
@@ -140,10 +158,10 @@ class SchemaRegistryTest {
     return job;
   }
 
-  private StandInRegistry registry(String authorization) throws Exception {
+  private Gateway gateway(String authorization) throws Exception {
     Certificate certificate = Certificate.of("registry", bed.dir());
     bed.file("ca.crt", certificate.pem());
-    return bed.own(new StandInRegistry(certificate, authorization));
+    return bed.own(new Gateway(registry.url(), certificate, authorization));
   }
 
   private Path config(String kafka) {
