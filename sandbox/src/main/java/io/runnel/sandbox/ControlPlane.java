@@ -30,9 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A real etcd, kube-apiserver and kube-controller-manager on loopback. There is no scheduler and no
- * kubelet, and nothing but a test removes the pods of a lost node. Tests get one from {@link
- * TestClusters}.
+ * A real etcd, kube-apiserver and kube-controller-manager on loopback. It has no scheduler unless
+ * {@linkplain #prepareForKubelets asked}, and no kubelet. Nothing but a test removes the pods of a
+ * lost node. Tests get one from {@link TestClusters}.
  */
 public final class ControlPlane implements AutoCloseable {
   private static final List<String> BINARIES =
@@ -40,6 +40,8 @@ public final class ControlPlane implements AutoCloseable {
   private static final Duration START_LIMIT = ofMinutes(2);
   private static final String CONTROLLERS =
       "garbagecollector,namespace,serviceaccount,deployment,replicaset,statefulset,resourcequota,disruption";
+  private static final String CONTROLLERS_FOR_KUBELETS =
+      "root-ca-cert-publisher,persistentvolume-binder,pvc-protection,pv-protection";
   private static final String KUBECONFIG =
       """
       apiVersion: v1
@@ -135,6 +137,13 @@ public final class ControlPlane implements AutoCloseable {
     Manifests.apply(client(), namespace, yaml);
   }
 
+  /** Starts the scheduler, and the controllers that a real kubelet needs to mount volumes. */
+  public void prepareForKubelets() {
+    launch("kube-scheduler", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false");
+    requireNonNull(processes.remove("kube-controller-manager")).close();
+    launchControllers(CONTROLLERS + "," + CONTROLLERS_FOR_KUBELETS);
+  }
+
   /** Kills the API server. Its objects survive in etcd. */
   public void stopApiServer() {
     requireNonNull(processes.remove("kube-apiserver"), "the API server is not running").close();
@@ -180,20 +189,24 @@ public final class ControlPlane implements AutoCloseable {
     Files.writeString(kubeconfig(), kubeconfigFor(adminToken));
     client = newClient();
     awaitReady(apiServer);
-    launch(
-            "kube-controller-manager",
-            "--kubeconfig=kubeconfig",
-            "--controllers=" + CONTROLLERS,
-            "--secure-port=0",
-            "--leader-elect=false",
-            "--kube-api-qps=200",
-            "--kube-api-burst=400")
+    launchControllers(CONTROLLERS)
         .await(
             "the default service account existed",
             START_LIMIT,
             () ->
                 client().serviceAccounts().inNamespace("default").withName("default").get()
                     != null);
+  }
+
+  private ChildProcess launchControllers(String controllers) {
+    return launch(
+        "kube-controller-manager",
+        "--kubeconfig=kubeconfig",
+        "--controllers=" + controllers,
+        "--secure-port=0",
+        "--leader-elect=false",
+        "--kube-api-qps=200",
+        "--kube-api-burst=400");
   }
 
   private ChildProcess launchApiServer() {
@@ -205,6 +218,7 @@ public final class ControlPlane implements AutoCloseable {
         // A loopback address is accepted only with the endpoint reconciler off.
         "--advertise-address=" + Loopback.HOST,
         "--endpoint-reconciler-type=none",
+        "--kubelet-preferred-address-types=Hostname",
         "--cert-dir=.",
         "--token-auth-file=tokens.csv",
         "--authorization-mode=RBAC",
