@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SelfSignedCertificate;
 
 /** The port of a kubelet from which a real API server fetches one container's log in each pod. */
+@SuppressWarnings("removal") // The JDK offers no way to make a certificate.
 final class ContainerLogs implements AutoCloseable {
   private final Vertx vertx = Loopback.eventLoop();
   private final SelfSignedCertificate certificate = SelfSignedCertificate.create("localhost");
