@@ -67,6 +67,12 @@ public final class Script {
     return this;
   }
 
+  /** With no tick on the way. */
+  public Script leapTo(int minute) {
+    now = START.plus(ofMinutes(minute));
+    return this;
+  }
+
   public Script pod(String name, RunnerPhase phase) {
     return report(
         List.of(),

@@ -1,12 +1,15 @@
 package io.runnel.cli;
 
 import io.runnel.audit.history.History;
+import io.runnel.audit.history.Raw;
 import io.runnel.cli.api.Story;
 import io.runnel.scaler.Decisions;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,17 +24,24 @@ import org.jspecify.annotations.Nullable;
 record RecordedStories(List<Story> stories, Instant end) {
   static RecordedStories read(History history, @Nullable String fleet, long jobId) {
     Map<String, List<Decisions.Entry>> changes = new TreeMap<>();
-    Instant[] end = {Instant.EPOCH};
-    BiConsumer<String, Decision> gather =
-        (of, decision) -> {
-          end[0] = decision.at().isAfter(end[0]) ? decision.at() : end[0];
+    Map<String, Instant> ends = new TreeMap<>();
+    BiConsumer<Raw, Decision> gather =
+        (event, decision) -> {
+          String of = event.fleet();
+          // The last and not the latest, since a stray or a leap may be dated far ahead.
+          ends.put(of, Collections.min(List.of(decision.at(), event.time())));
           for (Change change : decision.changes()) {
             if (change instanceof Change.JobChange job
                 && job.jobId() == jobId
                 && (fleet == null || fleet.equals(of))) {
               changes
                   .computeIfAbsent(of, name -> new ArrayList<>())
-                  .add(new Decisions.Entry(decision.at(), job));
+                  .add(
+                      new Decisions.Entry(
+                          decision.at(),
+                          job,
+                          decision.rulesVersion(),
+                          JobWait.tellsOfStart(decision, job) ? event.startedAt() : null));
             }
           }
         };
@@ -39,8 +49,7 @@ record RecordedStories(List<Story> stories, Instant end) {
         ProgressLine.during(
             "Reading",
             progress -> {
-              history.readDecisions(
-                  (event, decision) -> gather.accept(event.fleet(), decision), progress);
+              history.readDecisions(gather, progress);
               return changes.entrySet().stream()
                   .flatMap(of -> Story.of(of.getKey(), jobId, of.getValue()).stream())
                   .toList();
@@ -53,6 +62,6 @@ record RecordedStories(List<Story> stories, Instant end) {
               + jobId
               + ". Nothing was heard of it in this part of the log.");
     }
-    return new RecordedStories(stories, end[0]);
+    return new RecordedStories(stories, Collections.max(ends.values()));
   }
 }

@@ -16,6 +16,8 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -118,6 +120,22 @@ class RunCommandTest {
             "GitHub said \"queued\" by webhook (queued-1)",
             "Waited")
         .doesNotContain("\033");
+  }
+
+  @Test
+  void aWaitRunsFromGitHubsCreationToGitHubsStart() throws Exception {
+    Instant created = Instant.now().minusSeconds(3_900).truncatedTo(ChronoUnit.SECONDS);
+    String times =
+        "\"created_at\": \"%s\", \"started_at\": \"%s\","
+            .formatted(created, created.plusSeconds(3_600));
+    deliver(4, "queued", "story", null, times);
+    deliver(4, "in_progress", "story", "story-cdfgh-jklmn", times);
+    deliver(4, "completed", "story", "story-cdfgh-jklmn", times);
+    awaitState(4, "completed");
+
+    assertThat(SHELL.run("explain 4").out()).containsPattern("Waited +1h\\R");
+    assertThat(listed("--state completed --pool story").get(0)).isEqualTo(4);
+    assertThat(job(4).get("queuedAt").asString()).isEqualTo(created.toString());
   }
 
   @Test
@@ -237,18 +255,24 @@ class RunCommandTest {
   }
 
   private static void deliver(int id, String action, String label, String runner) throws Exception {
+    deliver(id, action, label, runner, "");
+  }
+
+  private static void deliver(int id, String action, String label, String runner, String times)
+      throws Exception {
     String body =
         """
         {"action": "%2$s", "repository": {"full_name": "acme/app", "private": true},
          "workflow_job": {"id": %1$d, "run_id": 9, "name": "build \\u001b[31m", "status": "%2$s",
-           "labels": ["self-hosted", "%3$s"], "runner_name": %4$s, "conclusion": %5$s}}
+           %6$s "labels": ["self-hosted", "%3$s"], "runner_name": %4$s, "conclusion": %5$s}}
         """
             .formatted(
                 id,
                 action,
                 label,
                 Json.MAPPER.writeValueAsString(runner),
-                action.equals("completed") ? "\"success\"" : "null");
+                action.equals("completed") ? "\"success\"" : "null",
+                times);
     assertThat(post(body, action + "-" + id, SECRET)).isEqualTo(202);
   }
 

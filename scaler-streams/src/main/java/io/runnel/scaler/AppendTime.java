@@ -37,6 +37,11 @@ final class AppendTime implements TimestampExtractor {
         header == null ? event.timestamp() : ByteBuffer.wrap(header.value()).getLong());
   }
 
+  /** Whether {@link #stamp} can have made the one of the other. */
+  static boolean isStampOf(Instant stamp, Instant time) {
+    return stamp.equals(time) || time.isAfter(stamp.plus(MOST_AHEAD));
+  }
+
   /** The time itself, or the present if a broker would refuse it. */
   static long stamp(long time) {
     long now = System.currentTimeMillis();

@@ -3,10 +3,14 @@ package io.runnel.scaler;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.scaler.rules.Decider;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.Durations;
-import io.runnel.schemas.decision.Change;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.event.Event;
+import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.wire.UnreadableException;
@@ -16,10 +20,12 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -36,6 +42,12 @@ public final class Decisions implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final int OFFSETS_PER_TURN = 2_000;
 
+  /**
+   * A stray record or a wrong clock dates decisions ahead of those that follow them, so a period
+   * has ended only after this many later ones in a row.
+   */
+  private static final int LOOK_AHEAD = 10_000;
+
   private final Log log;
   private final KafkaConsumer<String, byte[]> consumer;
 
@@ -50,38 +62,91 @@ public final class Decisions implements AutoCloseable {
                 262_144));
   }
 
+  /** Whether a scaler can have given a decision of that time this timestamp in Kafka. */
+  @Internal
+  public static boolean isStampOf(Instant stamp, Instant decidedAt) {
+    return AppendTime.isStampOf(stamp, decidedAt);
+  }
+
   /** A job's story, from the moments that its record keeps. */
   public synchronized List<Entry> about(String fleet, long jobId, List<Instant> moments) {
     List<Entry> story = new ArrayList<>();
-    for (Instant moment : moments) {
-      // The stores run a commit ahead of what a reader of the log sees.
-      for (int tries = 0, before = story.size(); tries < 20 && story.size() == before; tries++) {
-        boolean sawLater =
-            read(
-                fleet,
-                moment,
-                moment,
-                decision -> {
-                  for (Change change : decision.changes()) {
-                    if (change instanceof JobChange job && job.jobId() == jobId) {
-                      story.add(new Entry(decision.at(), job));
-                    }
-                  }
-                });
-        if (sawLater) {
-          break;
-        } else if (story.size() == before) {
-          LockSupport.parkNanos(POLL.toNanos());
+    try {
+      for (Instant moment : new LinkedHashSet<>(moments)) {
+        for (Decision decision : at(fleet, jobId, moment)) {
+          changesOf(jobId, decision)
+              .forEach(
+                  job ->
+                      story.add(
+                          new Entry(
+                              moment,
+                              job,
+                              decision.rulesVersion(),
+                              startedAt(fleet, decision, job))));
         }
       }
+    } catch (KafkaException e) {
+      throw notReady(e);
     }
     return story;
   }
 
-  /** The fleet's decisions from one time to another, both included, oldest first. */
+  private List<Decision> at(String fleet, long jobId, Instant moment) {
+    List<Decision> found = new ArrayList<>();
+    Consumer<Decision> keep =
+        decision -> {
+          if (!changesOf(jobId, decision).isEmpty()) {
+            found.add(decision);
+          }
+        };
+    // The stores run a commit ahead of what a reader of the log sees.
+    for (int tries = 0; tries < 20; tries++) {
+      if (read(fleet, moment, moment, keep, () -> !found.isEmpty()) || !found.isEmpty()) {
+        break;
+      }
+      LockSupport.parkNanos(POLL.toNanos());
+    }
+    return found;
+  }
+
+  private static List<JobChange> changesOf(long jobId, Decision decision) {
+    return decision.changes().stream()
+        .filter(change -> change instanceof JobChange job && job.jobId() == jobId)
+        .map(JobChange.class::cast)
+        .toList();
+  }
+
+  /** Only the event has GitHub's time of the start. */
+  private @Nullable Instant startedAt(String fleet, Decision decision, JobChange change) {
+    List<Instant> found = new ArrayList<>();
+    TopicPartition events = log.partition(Topic.EVENTS, fleet);
+    if (JobWait.tellsOfStart(decision, change)
+        && decision.offset() >= 0
+        && decision.offset() < end(events)) {
+      var unused =
+          scan(
+              events,
+              new Range(decision.offset(), decision.offset() + 1),
+              record -> {
+                if (decode(Wire.EVENT, record.value()).map(Event::input).orElse(null)
+                        instanceof JobUpdate update
+                    && update.startedAt() != null) {
+                  found.add(update.startedAt());
+                }
+                return false;
+              });
+    }
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  /** The fleet's decisions from one time to another, both included, in the log's order. */
   public synchronized void between(
       String fleet, Instant from, Instant to, Consumer<Decision> action) {
-    var unused = read(fleet, from, to, action);
+    try {
+      var unused = read(fleet, from, to, action, () -> false);
+    } catch (KafkaException e) {
+      throw notReady(e);
+    }
   }
 
   /**
@@ -102,13 +167,15 @@ public final class Decisions implements AutoCloseable {
                 partition,
                 new Range(Math.max(first, end - OFFSETS_PER_TURN), end),
                 record -> {
-                  if (fleet.equals(record.key()) && record.value() != null) {
+                  if (fleet.equals(record.key())
+                      && record.value() != null
+                      && !isAfter(record, to)) {
                     newestFirst.push(record.value());
                   }
                   return true;
                 });
         for (byte[] value : newestFirst) {
-          if (!decode(value).map(reader::test).orElse(true)) {
+          if (!decisionUpTo(to, value).map(reader::test).orElse(true)) {
             return false;
           }
         }
@@ -119,33 +186,66 @@ public final class Decisions implements AutoCloseable {
     }
   }
 
-  /** Returns whether the log goes on past the period. */
-  private boolean read(String fleet, Instant from, Instant to, Consumer<Decision> action) {
+  /**
+   * Returns whether the log goes on past the period. Once it has enough, one later record will do.
+   */
+  private boolean read(
+      String fleet, Instant from, Instant to, Consumer<Decision> action, BooleanSupplier enough) {
     TopicPartition partition = log.partition(Topic.DECISIONS, fleet);
-    try {
-      long end = end(partition);
-      return !scan(
-          partition,
-          new Range(firstAt(partition, from, end), end),
-          record -> {
-            if (record.timestamp() > to.toEpochMilli()) {
-              return false;
-            }
-            if (fleet.equals(record.key()) && record.timestamp() >= from.toEpochMilli()) {
-              decode(record.value()).ifPresent(action);
-            }
-            return true;
-          });
-    } catch (KafkaException e) {
-      throw notReady(e);
-    }
+    long end = end(partition);
+    return scanUpTo(
+        partition,
+        new Range(firstAt(partition, from, end), end),
+        to,
+        enough,
+        record -> {
+          if (fleet.equals(record.key()) && record.timestamp() >= from.toEpochMilli()) {
+            decisionUpTo(to, record.value()).ifPresent(action);
+          }
+        });
   }
 
   private synchronized Range upTo(TopicPartition partition, Instant to) {
     long end = end(partition);
+    long[] last = {firstAt(partition, to.plusMillis(1), end)};
+    var unused =
+        scanUpTo(
+            partition,
+            new Range(last[0], end),
+            to,
+            () -> false,
+            record -> last[0] = record.offset() + 1);
     return new Range(
         requireNonNull(consumer.beginningOffsets(List.of(partition), PATIENCE).get(partition)),
-        firstAt(partition, to.plusMillis(1), end));
+        last[0]);
+  }
+
+  private boolean scanUpTo(
+      TopicPartition partition,
+      Range range,
+      Instant to,
+      BooleanSupplier enough,
+      Consumer<ConsumerRecord<String, byte[]>> action) {
+    int[] laterInARow = {0};
+    return !scan(
+        partition,
+        range,
+        record -> {
+          if (isAfter(record, to)) {
+            return ++laterInARow[0] < LOOK_AHEAD && !enough.getAsBoolean();
+          }
+          laterInARow[0] = 0;
+          action.accept(record);
+          return true;
+        });
+  }
+
+  private static boolean isAfter(ConsumerRecord<?, ?> record, Instant time) {
+    return record.timestamp() > time.toEpochMilli();
+  }
+
+  private static Optional<Decision> decisionUpTo(Instant time, byte @Nullable [] value) {
+    return decode(Wire.DECISION, value).filter(decision -> !decision.at().isAfter(time));
   }
 
   private long end(TopicPartition partition) {
@@ -187,9 +287,9 @@ public final class Decisions implements AutoCloseable {
   }
 
   /** A stray record is for {@code replay --verify} to report, and must not hide its neighbours. */
-  private static Optional<Decision> decode(byte @Nullable [] value) {
+  private static <T extends Record> Optional<T> decode(Wire<T> wire, byte @Nullable [] value) {
     try {
-      return Optional.of(Wire.DECISION.decode(value));
+      return Optional.of(wire.decode(value));
     } catch (UnreadableException e) {
       return Optional.empty();
     }
@@ -203,6 +303,14 @@ public final class Decisions implements AutoCloseable {
   /** Offsets, without the last. */
   private record Range(long from, long to) {}
 
-  /** One line of a job's story. */
-  public record Entry(Instant at, JobChange change) {}
+  /**
+   * One line of a job's story.
+   *
+   * @param startedAt by GitHub's clock, if the event said when the job started
+   */
+  public record Entry(Instant at, JobChange change, int rulesVersion, @Nullable Instant startedAt) {
+    public Entry(Instant at, JobChange change) {
+      this(at, change, Decider.RULES_VERSION, null);
+    }
+  }
 }

@@ -1,12 +1,11 @@
 package io.runnel.scaler;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
@@ -19,7 +18,6 @@ import io.runnel.schemas.state.Pool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -86,12 +84,8 @@ final class ScalerMetrics {
           && write.after() instanceof Job is
           && is.state() == JobState.RUNNING
           && is.pool() != null) {
-        // GitHub's own time of the start, since Runnel may have heard of that late too.
-        Instant started = requireNonNullElse(is.evidence().startedAt(), step.at());
-        Instant ended = started.isBefore(step.at()) ? started : step.at();
         counted.waits.record(
-            Collections.max(
-                List.of(Duration.ZERO, Duration.between(was.standing().queuedAt(), ended))));
+            JobWait.length(was.standing().queuedAt(), is.evidence().startedAt(), step.at()));
       }
     }
   }

@@ -3,7 +3,6 @@ package io.runnel.audit.history;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.audit.AuditException;
-import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.Topic;
@@ -129,35 +128,23 @@ public final class LogHistory implements History {
     }
   }
 
-  /** One task decides a partition, so its decisions come in the order of their events. */
   private static void pair(
-      Span span, PartitionReader events, PartitionReader decisions, Consumer<Entry> action) {
+      Span span, PartitionReader events, PartitionReader records, Consumer<Entry> action) {
     int partition = span.start().partition();
-    Raw next = decisions.next();
-    long nextIsOf = eventOf(next);
+    DecisionQueue decisions = new DecisionQueue(records::next, span.end().event());
     for (Raw event = events.next(); event != null; event = events.next()) {
-      List<Raw> own = new ArrayList<>(1);
       List<Raw> strays = new ArrayList<>(0);
-      while (next != null && nextIsOf <= event.offset()) {
-        (nextIsOf == event.offset() ? own : strays).add(next);
-        next = decisions.next();
-        nextIsOf = eventOf(next);
-      }
+      List<Raw> own = decisions.takeUpTo(event.offset(), strays::add);
       action.accept(
           new Entry(
               partition,
               event,
               own,
-              !own.isEmpty() || next != null || event.offset() < span.decidedUpTo()));
+              !own.isEmpty() || !decisions.isEmpty() || event.offset() < span.decidedUpTo()));
       strays.forEach(stray -> action.accept(Entry.stray(partition, stray)));
     }
-    for (; next != null; next = decisions.next()) {
-      action.accept(Entry.stray(partition, next));
-    }
-  }
-
-  private static long eventOf(@Nullable Raw decision) {
-    return decision == null ? -1 : decision.asDecision().map(Decision::offset).orElse(-1L);
+    var unused =
+        decisions.takeUpTo(Long.MAX_VALUE, stray -> action.accept(Entry.stray(partition, stray)));
   }
 
   /** Taken in this order, each decision has its event, and each decided event its decisions. */

@@ -1,7 +1,9 @@
 package io.runnel.audit.history;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.Event;
+import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
@@ -24,6 +26,12 @@ public record Raw(@Nullable String key, long offset, Instant time, byte @Nullabl
   /** Empty if the scaler set it aside as unreadable. */
   public Optional<Event.Input> asEvent() {
     return as(Wire.EVENT).map(Event::input);
+  }
+
+  /** When the job started by GitHub's clock, if this is an event that says so. */
+  @Internal
+  public @Nullable Instant startedAt() {
+    return asEvent().orElse(null) instanceof JobUpdate update ? update.startedAt() : null;
   }
 
   private <T extends Record> Optional<T> as(Wire<T> wire) {

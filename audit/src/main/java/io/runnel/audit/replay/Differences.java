@@ -1,6 +1,7 @@
 package io.runnel.audit.replay;
 
 import io.runnel.audit.history.Raw;
+import io.runnel.scaler.Decisions;
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
@@ -30,7 +31,8 @@ final class Differences {
 
   /** The chain covers neither key nor timestamp, and explain finds a decision by both. */
   static boolean isFiledRightly(Raw decision, Raw event, Instant decidedAt) {
-    return decision.fleet().equals(event.fleet()) && decision.time().equals(decidedAt);
+    return decision.fleet().equals(event.fleet())
+        && Decisions.isStampOf(decision.time(), decidedAt);
   }
 
   /** Continues a sentence about the event. */

@@ -13,6 +13,7 @@ import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Stored;
+import io.runnel.schemas.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -90,7 +91,9 @@ final class FleetReplay {
 
   private void examine(Raw event, List<Raw> recorded, Step guess) {
     List<Decision> decoded = recorded.stream().flatMap(raw -> raw.asDecision().stream()).toList();
-    if (decoded.size() < recorded.size()) {
+    if (recorded.stream().anyMatch(raw -> Wire.isNewer(raw.value()))) {
+      meetNewer(event.offset());
+    } else if (decoded.size() < recorded.size()) {
       fail(event, "has a decision that cannot be read");
     }
     boolean handedOver = !decoded.isEmpty() && noteVersion(event, decoded);
@@ -200,8 +203,22 @@ final class FleetReplay {
     return new Stretch(version, stretchFrom, headOffset, events, decisions, version == OWN_VERSION);
   }
 
-  private void fail(Raw event, String what) {
+  /** The offset is that of the event, where it is known. */
+  void meetNewer(@Nullable Long offset) {
     if (fault == null) {
+      fault =
+          new Verification.Fault(
+              fleet,
+              offset,
+              "After offset %d, partition %d holds a record in a format that this release does not know. Upgrade Runnel to verify the rest."
+                  .formatted(headOffset, partition));
+    }
+  }
+
+  private void fail(Raw event, String what) {
+    if (version == OWN_VERSION && Wire.isNewer(event.value())) {
+      meetNewer(event.offset());
+    } else if (fault == null) {
       String sound =
           sealedOffset < 0
               ? "No decision before it vouches for the log"

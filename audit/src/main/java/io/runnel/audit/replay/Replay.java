@@ -1,5 +1,7 @@
 package io.runnel.audit.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import io.runnel.audit.AuditException;
 import io.runnel.audit.history.Entry;
 import io.runnel.audit.history.History;
@@ -9,12 +11,14 @@ import io.runnel.audit.replay.Verification.Fault;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -25,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Rebuilds each fleet from its events, and notes on the way whether the record agrees. */
 public final class Replay {
   private static final int STRAYS_NAMED = 10;
+
+  /** Events past the moment that are kept, in case their time was a leap that is undone. */
+  private static final int LOOK_AHEAD = 10_000;
 
   /**
    * @param fleet null for all
@@ -51,7 +58,7 @@ public final class Replay {
   private final Options options;
   private final SortedMap<Key, FleetReplay> fleets =
       new TreeMap<>(Comparator.comparing(Key::fleet).thenComparingInt(Key::partition));
-  private final Set<Key> pastTheMoment = new HashSet<>();
+  private final Map<Key, List<Entry>> pastTheMoment = new HashMap<>();
   private final Set<Sha256> missingAnchors;
   private final List<Fault> strays = new ArrayList<>();
   private long strayCount;
@@ -123,16 +130,39 @@ public final class Replay {
       return;
     }
     Key key = new Key(event.fleet(), entry.partition());
-    // A broker's clock can step back, but a fleet's time does not.
-    if (isLate(event)) {
-      pastTheMoment.add(key);
-    }
-    if (pastTheMoment.contains(key)
-        || (options.fleet() != null && !options.fleet().equals(key.fleet()))) {
+    if (options.fleet() != null && !options.fleet().equals(key.fleet())) {
       return;
     }
-    FleetReplay fleet =
-        fleets.computeIfAbsent(key, named -> new FleetReplay(named.fleet(), named.partition()));
+    // A broker's clock can step back, but a fleet's time does so only by a leap.
+    List<Entry> held =
+        isLate(event)
+            ? pastTheMoment.computeIfAbsent(key, late -> new ArrayList<>())
+            : pastTheMoment.get(key);
+    if (held == null) {
+      apply(key, entry);
+    } else if (held.size() < LOOK_AHEAD) {
+      held.add(entry);
+      if (!isLate(event) && entry.decisions().stream().anyMatch(this::isDatedInTime)) {
+        pastTheMoment.remove(key);
+        held.forEach(earlier -> apply(key, earlier));
+      }
+    }
+  }
+
+  private boolean isDatedInTime(Raw decision) {
+    return decision
+        .asDecision()
+        .filter(it -> !it.at().isAfter(requireNonNull(options.at())))
+        .isPresent();
+  }
+
+  private FleetReplay fleet(Key key) {
+    return fleets.computeIfAbsent(key, named -> new FleetReplay(named.fleet(), named.partition()));
+  }
+
+  private void apply(Key key, Entry entry) {
+    Raw event = requireNonNull(entry.event());
+    FleetReplay fleet = fleet(key);
     if (entry.decided()) {
       fleet.take(event, entry.decisions());
       if (!missingAnchors.isEmpty()) {
@@ -145,7 +175,12 @@ public final class Replay {
   }
 
   private void noteStray(int partition, Raw stray) {
-    if (!isLate(stray) && strayCount++ < STRAYS_NAMED) {
+    if (!isLate(stray) && Wire.isNewer(stray.value())) {
+      // It cannot say which event it belongs to.
+      if (options.fleet() == null || options.fleet().equals(stray.fleet())) {
+        fleet(new Key(stray.fleet(), partition)).meetNewer(null);
+      }
+    } else if (!isLate(stray) && strayCount++ < STRAYS_NAMED) {
       String what =
           stray
               .asDecision()

@@ -6,12 +6,15 @@ import io.runnel.audit.history.Raw;
 import io.runnel.audit.report.Report.Row;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -23,6 +26,9 @@ import org.slf4j.LoggerFactory;
 /** Adds a history up into a report's rows. */
 final class Accounts {
   private static final Logger LOG = LoggerFactory.getLogger(Accounts.class);
+
+  /** No rules date a decision this far ahead of all events so far. */
+  private static final Duration STRAY_AFTER = Duration.ofHours(1);
 
   private final Report.Query query;
   private final Map<String, Books> fleets = new TreeMap<>();
@@ -38,11 +44,10 @@ final class Accounts {
     if (event != null
         && entry.decided()
         && (query.fleet() == null || query.fleet().equals(event.fleet()))) {
-      Books books = fleets.computeIfAbsent(event.fleet(), name -> new Books());
-      books.lastEventAt = event.time();
-      entry
-          .decisions()
-          .forEach(raw -> raw.asDecision().ifPresent(decision -> books.take(event, decision)));
+      fleets
+          .computeIfAbsent(event.fleet(), name -> new Books())
+          .take(
+              event, entry.decisions().stream().flatMap(raw -> raw.asDecision().stream()).toList());
     }
   }
 
@@ -99,9 +104,38 @@ final class Accounts {
     /** Idle minutes that a lost start has turned out to be busy ones, still to be taken back. */
     private final Map<PoolId, Double> overcounted = new HashMap<>();
 
-    private Instant lastEventAt = Instant.EPOCH;
+    /** The fleet's time, as the rules keep it. */
+    private Instant clock = Instant.EPOCH;
 
-    void take(Raw event, Decision decision) {
+    void take(Raw event, List<Decision> decisions) {
+      Instant latest = Collections.max(List.of(clock, event.time()));
+      boolean leapt =
+          decisions.stream()
+              .flatMap(decision -> decision.changes().stream())
+              .anyMatch(change -> change.reason() == Reason.CLOCK_LEAPT);
+      for (Decision decision : decisions) {
+        if (!decision.at().isAfter(latest.plus(STRAY_AFTER))) {
+          if (leapt) {
+            leapTo(decision.at());
+          }
+          take(event, decision);
+        }
+      }
+      if (leapt) {
+        leapTo(event.time());
+      } else {
+        clock = latest;
+      }
+    }
+
+    private void leapTo(Instant time) {
+      runs.skip(Duration.between(clock, time));
+      pools.keySet().forEach(pool -> bookIdle(pool, clock));
+      pools.replaceAll((pool, meter) -> new Meter(meter.costPerHour(), meter.idle(), time));
+      clock = time;
+    }
+
+    private void take(Raw event, Decision decision) {
       runs.take(event, decision);
       for (Change change : decision.changes()) {
         if (change instanceof Change.PoolChange pool) {
@@ -123,8 +157,8 @@ final class Accounts {
     }
 
     void close() {
-      runs.finish(lastEventAt);
-      pools.keySet().forEach(pool -> bookIdle(pool, lastEventAt));
+      runs.finish(clock);
+      pools.keySet().forEach(pool -> bookIdle(pool, clock));
     }
 
     private void bookRun(Runs.Run run) {

@@ -1,8 +1,10 @@
 package io.runnel.audit.report;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.runnel.audit.history.Raw;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
@@ -13,8 +15,10 @@ import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.FinishedJob;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class Runs {
   /**
    * @param pool null on a runner of no pool
-   * @param queuedAt null if the job was not seen in the queue
+   * @param queuedAt as long before the start as the job waited; null if it was not seen in the
+   *     queue
    * @param seemedIdle whether its pod was reported but its start was not
    */
   public record Run(
@@ -39,11 +44,16 @@ public final class Runs {
   private static final class Live {
     private JobFacts facts;
     private @Nullable PoolId pool;
-    private @Nullable Instant queuedAt;
+    private final JobWait wait = new JobWait();
     private @Nullable Instant startedAt;
 
     Live(JobFacts facts) {
       this.facts = facts;
+    }
+
+    @Nullable Instant queuedBefore(Instant start) {
+      Duration waited = wait.waited();
+      return waited == null ? null : start.minus(waited);
     }
   }
 
@@ -61,9 +71,9 @@ public final class Runs {
     for (Change change : decision.changes()) {
       if (change instanceof JobChange job) {
         if (job.finished() != null) {
-          end(event, decision.at(), job);
+          end(event, decision, job);
         } else {
-          follow(decision.at(), job);
+          follow(event, decision, job);
         }
       }
     }
@@ -73,12 +83,22 @@ public final class Runs {
   public void finish(Instant end) {
     for (Live job : jobs.values()) {
       if (job.startedAt != null) {
-        action.accept(new Run(job.facts, job.pool, job.queuedAt, job.startedAt, end, false));
+        action.accept(
+            new Run(
+                job.facts, job.pool, job.queuedBefore(job.startedAt), job.startedAt, end, false));
       }
     }
   }
 
-  private void follow(Instant at, JobChange change) {
+  /** Leaves a leap of the clock out of the jobs that run. */
+  void skip(Duration leap) {
+    for (Live job : jobs.values()) {
+      job.startedAt = job.startedAt == null ? null : job.startedAt.plus(leap);
+    }
+  }
+
+  private void follow(Raw event, Decision decision, JobChange change) {
+    Instant at = decision.at();
     JobFacts facts = change.facts();
     Live job =
         facts == null
@@ -89,20 +109,25 @@ public final class Runs {
     }
     job.facts = facts == null ? job.facts : facts;
     job.pool = change.pool();
-    if (change.state() == JobState.RUNNING) {
-      job.startedAt = job.startedAt == null ? at : job.startedAt;
-    } else {
-      job.queuedAt = !change.state().isQueued() ? null : job.queuedAt == null ? at : job.queuedAt;
+    job.wait.take(
+        at,
+        decision.rulesVersion(),
+        change,
+        JobWait.tellsOfStart(decision, change) ? event.startedAt() : null);
+    if (change.state() == JobState.RUNNING && job.startedAt == null) {
+      job.startedAt = at;
     }
   }
 
-  private void end(Raw event, Instant at, JobChange change) {
+  private void end(Raw event, Decision decision, JobChange change) {
+    Instant at = decision.at();
     Live job = jobs.remove(change.jobId());
     JobFacts facts = change.facts();
     if (facts == null) {
       return; // A note on a job that had ended.
     } else if (job != null && job.startedAt != null) {
-      action.accept(new Run(facts, change.pool(), job.queuedAt, job.startedAt, at, false));
+      action.accept(
+          new Run(facts, change.pool(), job.queuedBefore(job.startedAt), job.startedAt, at, false));
       if (change.state() == JobState.EXPIRED) {
         expired.put(change.jobId(), requireNonNull(change.finished()));
         forget(at);
@@ -112,13 +137,17 @@ public final class Runs {
         && expired.remove(change.jobId()) == null) {
       // Its start never arrived, so GitHub's own times say how long it ran.
       Instant startedAt = at.minus(lengthByGitHub(event));
-      Instant queuedAt = job == null ? null : job.queuedAt;
+      if (job != null) {
+        Instant byGitHub = JobWait.tellsOfStart(decision, change) ? event.startedAt() : null;
+        job.wait.take(at, decision.rulesVersion(), change, requireNonNullElse(byGitHub, startedAt));
+        startedAt = Collections.max(List.of(startedAt, job.wait.queuedAt()));
+      }
       action.accept(
           new Run(
               facts,
               change.pool(),
-              queuedAt,
-              queuedAt != null && queuedAt.isAfter(startedAt) ? queuedAt : startedAt,
+              job == null ? null : job.queuedBefore(startedAt),
+              Collections.min(List.of(startedAt, at)),
               at,
               change.pod() != null));
     }

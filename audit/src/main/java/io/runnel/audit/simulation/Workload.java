@@ -9,6 +9,7 @@ import io.runnel.schemas.decision.Change;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -57,11 +58,12 @@ public final class Workload {
   /** Adds the jobs that ran, on any runner. How long the others would have taken, nobody knows. */
   public void addRecorded(History history, @Nullable String fleet, DoubleConsumer progress) {
     Map<String, Runs> fleets = new TreeMap<>();
-    Instant[] end = {Instant.EPOCH};
+    Map<String, Instant> ends = new TreeMap<>();
     history.readDecisions(
         (event, decision) -> {
           if (fleet == null || fleet.equals(event.fleet())) {
-            end[0] = decision.at().isAfter(end[0]) ? decision.at() : end[0];
+            // The last and not the latest, since a stray or a leap may be dated far ahead.
+            ends.put(event.fleet(), Collections.min(List.of(decision.at(), event.time())));
             if (decision.changes().stream().anyMatch(Change.JobChange.class::isInstance)) {
               fleets
                   .computeIfAbsent(event.fleet(), name -> new Runs(this::add))
@@ -76,7 +78,7 @@ public final class Workload {
               + String.join(" and ", fleets.keySet())
               + " each have jobs, and share no pool. Choose one with --fleet.");
     }
-    fleets.values().forEach(runs -> runs.finish(end[0]));
+    fleets.forEach((name, runs) -> runs.finish(Objects.requireNonNull(ends.get(name))));
   }
 
   /** Oldest first, and never none. */

@@ -9,6 +9,7 @@ import io.runnel.audit.AuditException;
 import io.runnel.audit.PatchedRules;
 import io.runnel.audit.Recording;
 import io.runnel.audit.Release;
+import io.runnel.audit.Script;
 import io.runnel.audit.Stores;
 import io.runnel.audit.history.Entry;
 import io.runnel.audit.history.Position;
@@ -17,6 +18,7 @@ import io.runnel.audit.replay.Verification.Fault;
 import io.runnel.audit.replay.Verification.Stretch;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.schemas.event.JobUpdate;
+import io.runnel.schemas.event.Tick;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -302,6 +305,70 @@ class ReplayTest {
     assertThat(verification.fleets().get(0).stretches())
         .map(Stretch::decidedAgain)
         .containsExactly(true, false, true);
+  }
+
+  @Test
+  void anUpgradeFromTheFirstRulesThatIsRolledBackAndRepeatedVerifies() {
+    Recording log = recordedBy(1, EVENTS.subList(0, 80));
+    log.entries().addAll(recordedBy(TODAY, EVENTS.subList(80, 160)).entries());
+    log.entries().addAll(recordedBy(1, EVENTS.subList(160, 240)).entries());
+    log.entries().addAll(recordedBy(TODAY, EVENTS.subList(240, EVENTS.size())).entries());
+
+    Verification verification = replay(log).verification();
+
+    assertThat(verification.faults()).isEmpty();
+    assertThat(verification.fleets().get(0).stretches())
+        .map(Stretch::rulesVersion)
+        .containsExactly(1, TODAY, 1, TODAY);
+  }
+
+  @Test
+  void anEventFarAheadDoesNotEndAReplayUpToAMoment() {
+    Script script = new Script().job(1, "acme/app", JobUpdate.Status.QUEUED, null);
+    script.leapTo(10_000).add(new Tick());
+    script.leapTo(1).job(2, "acme/app", JobUpdate.Status.QUEUED, null);
+    script.at(3).job(3, "acme/app", JobUpdate.Status.QUEUED, null);
+    var options = new Replay.Options(null, Script.START.plusSeconds(61), Set.of());
+
+    Replay replay = Replay.of(script.recorded(), options, QUIET);
+
+    assertThat(replay.verification().fleets().get(0).offset()).isEqualTo(3);
+  }
+
+  @Test
+  void decisionsStampedByAScalerWhoseClockIsFarBehindTheBrokersVerify() {
+    Recording log = Recording.of(EVENTS, stores);
+    UnaryOperator<Raw> stamped =
+        raw -> new Raw(raw.key(), raw.offset(), raw.time().minusSeconds(3_600), raw.value());
+    log.entries()
+        .replaceAll(it -> with(it, it.event(), it.decisions().stream().map(stamped).toList()));
+
+    assertThat(replay(log).verification().faults()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"event", "decision", "unpaired decision"})
+  void aRecordInANewerFormatAsksForAnUpgrade(String record) {
+    Recording log = new Script().job(1, "acme/app", JobUpdate.Status.QUEUED, null).recorded();
+    Entry last = log.entries().remove(1);
+    byte[] value = last.event().value().clone();
+    value[5] ^= 1;
+    Raw newer = new Raw("cloud", 1, Script.START, value);
+    log.entries()
+        .addAll(
+            switch (record) {
+              case "event" -> List.of(with(last, newer, last.decisions()));
+              case "decision" -> List.of(with(last, last.event(), List.of(newer)));
+              default ->
+                  List.of(with(last, null, List.of(newer)), with(last, last.event(), List.of()));
+            });
+
+    assertThat(replay(log).verification().faults())
+        .singleElement()
+        .extracting(Fault::message)
+        .asString()
+        .contains("Upgrade Runnel")
+        .doesNotContain("altered");
   }
 
   @Test

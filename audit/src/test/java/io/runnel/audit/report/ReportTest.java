@@ -105,6 +105,31 @@ class ReportTest {
   }
 
   @Test
+  void aWaitRunsFromGitHubsCreationToGitHubsStartHoweverLateTheyAreHeardOf() {
+    script.at(60).job(1, "acme/app", QUEUED, null);
+    script.at(65).job(1, "acme/app", IN_PROGRESS, "linux-1", ofMinutes(4));
+
+    assertThat(report(By.POOL).total().waitSeconds().max()).isEqualTo(61 * 60.0);
+  }
+
+  @Test
+  void aLeapOfTheClockIsNotBilled() {
+    int week = 7 * 24 * 60;
+    script.pod("linux-1", RunnerPhase.READY).pod("linux-2", RunnerPhase.READY);
+    script.job(1, "acme/app", IN_PROGRESS, "linux-1").at(1).add(new Tick());
+    script.leapTo(week).add(new Tick());
+    assertThat(report(By.POOL).total())
+        .extracting(Row::busyMinutes, Row::idleMinutes)
+        .containsExactly(1.0, 1.0);
+
+    script.leapTo(1).add(new Tick()).at(2).add(new Tick());
+    script.leapTo(week).add(new Tick()).at(week + 1).add(new Tick());
+    assertThat(report(By.POOL).total())
+        .extracting(Row::busyMinutes, Row::idleMinutes)
+        .containsExactly(3.0, 3.0);
+  }
+
+  @Test
   void noNameBecomesAFormula() {
     Percentiles none = new Percentiles(null, null, null, null);
     List<Row> rows =

@@ -105,9 +105,7 @@ class WhatIfTest {
     workload.addRecorded(script.recorded(), null, QUIET);
 
     assertThat(workload.jobs())
-        .containsExactly(
-            new Work(
-                Script.START.plus(ofMinutes(2)), ofMinutes(7), "acme/app", List.of("self-hosted")));
+        .containsExactly(new Work(Script.START, ofMinutes(7), "acme/app", List.of("self-hosted")));
   }
 
   @Test

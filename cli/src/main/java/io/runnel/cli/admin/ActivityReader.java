@@ -105,7 +105,8 @@ final class ActivityReader {
     if (job.state() == JobState.BACKLOG) {
       backlogMoves.merge(oldest, 1, Integer::sum);
       if (next != null) {
-        backlogMoves.merge(next, -1, Integer::sum);
+        // Times go back after a leap of the clock.
+        backlogMoves.merge(next.isBefore(oldest) ? oldest : next, -1, Integer::sum);
       }
     }
   }

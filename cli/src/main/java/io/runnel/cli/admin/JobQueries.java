@@ -6,6 +6,7 @@ import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.Jobs;
 import io.runnel.cli.api.Story;
 import io.runnel.scaler.FleetView;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.JobChange;
@@ -123,7 +124,7 @@ final class JobQueries {
                           job.reason(),
                           job.pool(),
                           job.runner(),
-                          job.finished().moments().get(0),
+                          JobWait.start(job.facts(), job.finished().moments().get(0)),
                           decision.at());
                   consumer.accept(JobInfo.of(fleet, job.jobId(), job.facts(), standing));
                 }

@@ -2,6 +2,7 @@ package io.runnel.cli.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.runnel.scaler.Decisions;
+import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Pod;
@@ -45,7 +46,7 @@ public record Story(
   /** From the changes to one job, in the log's order. Empty if there are none. */
   public static Optional<Story> of(String fleet, long jobId, List<Decisions.Entry> changes) {
     Teller teller = new Teller();
-    changes.forEach(entry -> teller.add(entry.at(), entry.change()));
+    changes.forEach(teller::add);
     return teller.tell(fleet, jobId);
   }
 
@@ -61,9 +62,12 @@ public record Story(
     private @Nullable JobFacts facts;
     private @Nullable Pod pod;
     private @Nullable String conclusion;
-    private @Nullable Long waitedMillis;
+    private final JobWait wait = new JobWait();
 
-    void add(Instant at, JobChange change) {
+    void add(Decisions.Entry entry) {
+      Instant at = entry.at();
+      JobChange change = entry.change();
+      wait.take(at, entry.rulesVersion(), change, entry.startedAt());
       steps.add(
           new Step(
               at,
@@ -83,28 +87,31 @@ public record Story(
       if (standing == null) {
         standing =
             new Job.Standing(
-                change.state(), change.reason(), change.pool(), change.runner(), at, at);
+                change.state(),
+                change.reason(),
+                change.pool(),
+                change.runner(),
+                wait.queuedAt(),
+                at);
       } else if (change.reason() != Reason.REPEAT && change.reason() != Reason.LATE_EVENT) {
         standing = after(standing, change, at);
       }
     }
 
     private Job.Standing after(Job.Standing before, JobChange change, Instant at) {
-      if (change.state() == JobState.RUNNING && before.state().isQueued()) {
-        waitedMillis = Duration.between(before.queuedAt(), at).toMillis();
-      }
       boolean ran = change.state().hasEnded() && change.runner() == null && before.runner() != null;
-      boolean approved = before.state() == JobState.WAITING && change.state().isQueued();
       return new Job.Standing(
           change.state(),
           change.reason(),
           ran ? before.pool() : change.pool(),
           ran ? before.runner() : change.runner(),
-          approved ? at : before.queuedAt(),
+          wait.queuedAt(),
           change.state() == before.state() ? before.since() : at);
     }
 
     Optional<Story> tell(String fleet, long jobId) {
+      Duration waited = wait.waited();
+      Long waitedMillis = waited == null ? null : waited.toMillis();
       return Optional.ofNullable(standing)
           .map(
               last ->
