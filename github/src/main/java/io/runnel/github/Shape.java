@@ -31,7 +31,7 @@ final class Shape {
     accessor.setAccessible(true);
     try {
       Object value = accessor.invoke(record);
-      return part.getName().equals("id") && value instanceof Long id
+      return (part.getName().equals("id") && value instanceof Long id)
           ? id > 0
           : fits(value, part.getAnnotatedType());
     } catch (ReflectiveOperationException e) {
