@@ -120,6 +120,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     config.put("transaction.state.log.min.isr", 1);
     config.put("transaction.state.log.segment.bytes", 16 << 20);
     config.put("offsets.topic.segment.bytes", 16 << 20);
+    // A transaction spans the stores, the outputs, the offsets and its own state. If a power loss
+    // took the tail of only one, it would be half committed. Topics that exist inherit this too.
+    config.put("log.flush.interval.messages", 1L);
     config.put("group.initial.rebalance.delay.ms", 0);
     // A command that follows a commit closely would otherwise wait 20 ms for its markers.
     config.put("add.partitions.to.txn.retry.backoff.ms", 2);
