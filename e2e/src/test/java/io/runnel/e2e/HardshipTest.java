@@ -8,7 +8,12 @@ import io.runnel.sandbox.github.Delivery;
 import io.runnel.sandbox.github.Hook;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.StandInGitHub;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.log.KafkaSettings;
+import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Topic;
+import io.runnel.schemas.wire.Wire;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -60,6 +65,52 @@ class HardshipTest {
     await().untilAsserted(() -> assertThat(runnel.admin().pool("linux").desired()).isEqualTo(3));
     assertThat(Program.runnel().run("doctor", "--server", runnel.admin().url()).out())
         .contains("set aside");
+  }
+
+  @Test
+  void aRecordOfAnUnknownSchemaStallsItsReaderUntilItIsSetAsideOrReplaced() throws Exception {
+    RunnelProcess runnel = start();
+    awaitReserved(runnel, queue());
+    Log log = Log.open(KafkaSettings.of(broker, bed.topicPrefix()));
+
+    sendUnknown(log, Topic.COMMANDS, "cloud/local/ci/linux");
+    await().until(() -> isStalled(runnel, "actuator"));
+    awaitReserved(runnel, queue());
+    await().until(() -> !isStalled(runnel, "actuator"));
+
+    String place = "0:" + sendUnknown(log, Topic.EVENTS, "cloud");
+    await().until(() -> isStalled(runnel, "scaler"));
+    long meanwhile = queue();
+    await().until(hook::isQuiet);
+    assertThat(runnel.admin().isReady()).isFalse();
+    assertThat(Program.runnel().run("doctor", "--server", runnel.admin().url()).out())
+        .contains("stalled at the event " + place, "--set-aside");
+    Recorded recorded = new Recorded(log, "cloud");
+    assertThat(recorded.changes()).map(Change::reason).doesNotContain(Reason.SET_ASIDE);
+    assertThat(runnel.stop()).isZero();
+
+    awaitReserved(runnel.with("--set-aside", place).start().awaitReady(), meanwhile);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(recorded.changes())
+                    .map(Change::reason)
+                    .containsOnlyOnce(Reason.SET_ASIDE));
+  }
+
+  private static long sendUnknown(Log log, Topic topic, String key) throws Exception {
+    byte[] value = Wire.headerOf(topic.wire().schema());
+    value[Wire.HEADER_LENGTH - 1] ^= 1;
+    try (var producer = log.producer()) {
+      return producer
+          .send(new ProducerRecord<>(log.settings().name(topic), key, value))
+          .get()
+          .offset();
+    }
+  }
+
+  private static boolean isStalled(RunnelProcess runnel, String role) {
+    return runnel.admin().get("/metrics").contains("runnel_stalled{role=\"" + role + "\"} 1");
   }
 
   @Test

@@ -72,7 +72,7 @@ final class FleetProcessor
   @Override
   public void init(ProcessorContext<ScalerTopology.Address, byte[]> context) {
     super.init(context);
-    stores = new TaskStores(context);
+    stores = new TaskStores(context, new Salvage(log, context.taskId().partition()));
     members = new Members(context.getStateStore(Store.POOLS.storeName()));
     deciders.clear();
     stores.load().forEach((fleet, live) -> deciders.put(fleet, decider(fleet, live)));
@@ -94,6 +94,7 @@ final class FleetProcessor
 
   @Override
   public void process(Record<String, byte[]> event) {
+    requireNonNull(stores).repair();
     String fleet = Store.fleetNamed(event.key());
     Decider decider = deciderOf(fleet);
     long offset = context().recordMetadata().orElseThrow().offset();

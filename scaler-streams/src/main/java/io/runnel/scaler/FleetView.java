@@ -80,7 +80,15 @@ public final class FleetView {
 
   private Optional<Stored.Entry> get(Store store, String key) {
     try {
-      return Optional.ofNullable(stores.apply(store).get(Store.key(fleet, key))).map(Store::read);
+      byte[] value = stores.apply(store).get(Store.key(fleet, key));
+      Stored.Entry entry = value == null ? null : store.read(Store.key(fleet, key), value);
+      if (value != null && entry == null) {
+        throw new NotReadyException(
+            "The record %s of the fleet %s is garbage in this scaler's store, until the active scaler next uses it."
+                .formatted(key, fleet),
+            null);
+      }
+      return Optional.ofNullable(entry);
     } catch (InvalidStateStoreException e) {
       throw notReady(e);
     }
@@ -88,7 +96,7 @@ public final class FleetView {
 
   private void forEach(Store store, String prefix, Consumer<Stored.Entry> action) {
     try {
-      Store.forEach(stores.apply(store), Store.key(fleet, prefix), action);
+      store.forEach(stores.apply(store), Store.key(fleet, prefix), action);
     } catch (InvalidStateStoreException e) {
       throw notReady(e);
     }

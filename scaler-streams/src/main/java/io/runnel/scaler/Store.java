@@ -4,9 +4,11 @@ import io.runnel.schemas.JobState;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Stored;
+import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
@@ -58,16 +60,31 @@ enum Store {
     return eventKey == null ? "" : eventKey.replace(SEPARATOR, '?');
   }
 
-  static Stored.Entry read(byte[] value) {
-    return Wire.STORED.decode(value).entry();
+  /** Null for garbage. A record in a later release's format throws, and so stalls the scaler. */
+  Stored.@Nullable Entry read(String key, byte[] value) {
+    try {
+      Stored.Entry entry = Wire.STORED.decode(value).entry();
+      return holds(key, entry) ? entry : null;
+    } catch (UnreadableException e) {
+      if (e.isNewer()) {
+        throw e;
+      }
+      return null;
+    }
   }
 
-  static void forEach(
+  boolean holds(String key, Stored.Entry entry) {
+    return of(entry) == this && key.equals(key(fleetOf(key), entry.key()));
+  }
+
+  /** Passes over garbage, which the active scaler replaces when it next loads the store. */
+  void forEach(
       ReadOnlyKeyValueStore<String, byte[]> store, String prefix, Consumer<Stored.Entry> action) {
     try (KeyValueIterator<String, byte[]> records =
         store.prefixScan(prefix, Serdes.String().serializer())) {
       records.forEachRemaining(
-          (KeyValue<String, byte[]> record) -> action.accept(read(record.value)));
+          (KeyValue<String, byte[]> record) ->
+              Optional.ofNullable(read(record.key, record.value)).ifPresent(action));
     }
   }
 

@@ -26,10 +26,13 @@ final class TaskStores {
   private static final int SWEEP_EVERY = 500;
 
   private final Map<Store, KeyValueStore<String, byte[]>> stores = new EnumMap<>(Store.class);
+  private final Salvage salvage;
+  private final List<Runnable> repairs = new ArrayList<>();
   private String sweptUpTo = "";
   private int finishedSinceSweep;
 
-  TaskStores(ProcessingContext context) {
+  TaskStores(ProcessingContext context, Salvage salvage) {
+    this.salvage = salvage;
     for (Store store : Store.values()) {
       stores.put(store, context.getStateStore(store.storeName()));
     }
@@ -42,15 +45,42 @@ final class TaskStores {
       try (KeyValueIterator<String, byte[]> records = open(store).all()) {
         records.forEachRemaining(
             record -> {
-              if (Store.isKey(record.key)) {
+              Stored.Entry entry =
+                  Store.isKey(record.key) ? read(store, record.key, record.value) : null;
+              if (entry != null) {
                 fleets
                     .computeIfAbsent(Store.fleetOf(record.key), fleet -> new ArrayList<>())
-                    .add(Store.read(record.value));
+                    .add(entry);
               }
             });
       }
     }
     return fleets;
+  }
+
+  /** Writes what has been recovered over the garbage. Call it while an event is in hand. */
+  void repair() {
+    repairs.forEach(Runnable::run);
+    repairs.clear();
+  }
+
+  private Stored.@Nullable Entry read(Store store, String key, byte[] value) {
+    Stored.Entry entry = store.read(key, value);
+    if (entry != null) {
+      return entry;
+    }
+    Stored.Entry recovered = salvage.recover(store, key);
+    repairs.add(
+        () ->
+            open(store)
+                .put(key, recovered == null ? null : Wire.STORED.encode(new Stored(recovered))));
+    return recovered;
+  }
+
+  private @Nullable FinishedJob finished(String key, byte[] value) {
+    FinishedJob job = (FinishedJob) read(Store.FINISHED, key, value);
+    repair();
+    return job;
   }
 
   /** The new record goes in before the old one goes out, so that a query finds one of them. */
@@ -70,8 +100,9 @@ final class TaskStores {
     return new FinishedJobs() {
       @Override
       public @Nullable FinishedJob get(long id) {
-        byte[] value = open(Store.FINISHED).get(Store.key(fleet, Job.key(id)));
-        return value == null ? null : (FinishedJob) Store.read(value);
+        String key = Store.key(fleet, Job.key(id));
+        byte[] value = open(Store.FINISHED).get(key);
+        return value == null ? null : finished(key, value);
       }
 
       @Override
@@ -92,8 +123,8 @@ final class TaskStores {
       for (int seen = 0; seen < 2 * SWEEP_EVERY && records.hasNext(); seen++) {
         KeyValue<String, byte[]> record = records.next();
         sweptUpTo = record.key;
-        if (!Store.isKey(record.key)
-            || ((FinishedJob) Store.read(record.value)).isForgottenAt(now)) {
+        FinishedJob job = Store.isKey(record.key) ? finished(record.key, record.value) : null;
+        if (job == null || job.isForgottenAt(now)) {
           forgotten.add(record.key);
         }
       }
