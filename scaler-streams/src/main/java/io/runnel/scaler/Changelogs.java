@@ -37,10 +37,12 @@ public final class Changelogs {
 
   private Changelogs() {}
 
+  static String name(KafkaSettings settings, Store store) {
+    return settings.group("scaler") + "-" + store.storeName() + "-changelog";
+  }
+
   public static List<String> names(KafkaSettings settings) {
-    return Stream.of(Store.values())
-        .map(store -> settings.group("scaler") + "-" + store.storeName() + "-changelog")
-        .toList();
+    return Stream.of(Store.values()).map(store -> name(settings, store)).toList();
   }
 
   /**

@@ -49,7 +49,7 @@ final class Salvage {
   }
 
   Stored.@Nullable Entry recover(Store store, String key) {
-    String topic = Changelogs.names(log.settings()).get(store.ordinal());
+    String topic = Changelogs.name(log.settings(), store);
     // The group is named only to read its offsets.
     try (var consumer =
         log.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, log.settings().group("scaler")))) {
