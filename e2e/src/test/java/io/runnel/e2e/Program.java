@@ -55,6 +55,16 @@ record Program(List<String> command, Map<String, String> variables, Path dir) {
     return at(LAUNCHER).with("RUNNEL_CLASSPATH", QuickStart.CLASS_PATH);
   }
 
+  /** The last release, as {@code .ci/released} builds it. */
+  static Program released() {
+    String home = System.getenv("RUNNEL_RELEASED");
+    if (home == null || !Files.isExecutable(Path.of(home, "bin/runnel"))) {
+      throw missing(
+          "RUNNEL_RELEASED names no build of the last release. To get one: export RUNNEL_RELEASED=$(.ci/released)");
+    }
+    return at(Path.of(home, "bin/runnel"));
+  }
+
   /** A JVM on this test's classes, with the options that Runnel ships with. */
   static Program java() {
     Program java = at(Path.of(System.getProperty("java.home"), "bin", "java"));

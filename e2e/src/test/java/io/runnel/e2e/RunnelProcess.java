@@ -74,13 +74,25 @@ final class RunnelProcess implements AutoCloseable {
   }
 
   /** Returns at once, so that several can start side by side. */
-  RunnelProcess start() {
-    String options = javaOptions == null ? QuickStart.options() : javaOptions;
+  RunnelProcess start(String... flagsOfThisLife) {
+    return start(
+        Program.runnel(),
+        javaOptions == null ? QuickStart.options() : javaOptions,
+        flagsOfThisLife);
+  }
+
+  /** The same with the last release's program, on the same ports and data. */
+  RunnelProcess startReleased() {
+    return start(Program.released(), "-XX:TieredStopAtLevel=1");
+  }
+
+  private RunnelProcess start(Program program, String options, String... more) {
     var builder =
-        Program.runnel()
+        program
             .with("JAVA_OPTS", "-Dkubernetes.disable.autoConfig=true " + options)
             .in(dir)
-            .builder(Stream.concat(Stream.of("run"), flags.stream()).toArray());
+            .builder(
+                Stream.of(List.of("run"), flags, List.of(more)).flatMap(List::stream).toArray());
     child = ChildProcess.start(builder, dir.resolve(name + ".log"));
     return this;
   }

@@ -75,7 +75,9 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
             .resolve(
                 context.getRequiredTestClass().getSimpleName()
                     + "."
-                    + context.getRequiredTestMethod().getName());
+                    + context.getRequiredTestMethod().getName()
+                    // The number of a parameterized test's case.
+                    + context.getUniqueId().replaceFirst(".*#(\\d+)]$|.*", "$1"));
     if (Files.exists(dir)) {
       try (Stream<Path> old = Files.walk(dir)) {
         old.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
