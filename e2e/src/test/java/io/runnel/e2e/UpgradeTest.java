@@ -86,7 +86,7 @@ class UpgradeTest {
     for (Role role : Role.values()) {
       awaitListed(serving.get(SCALER), role, false, false);
     }
-    assertThat(oldScaler.startReleased().awaitExit()).as("an old scaler's exit code").isNotZero();
+    assertDoesNotStart(oldScaler);
     fleet.assertWorks(serving.get(SCALER).admin());
 
     assertThat(fleet.finish(serving.get(SCALER).admin(), SharedBroker.address()))
@@ -184,6 +184,18 @@ class UpgradeTest {
         .containsPattern("scaler +" + RELEASED + " +format 2");
     assertThat(successor.admin().get("/api/v1/doctor"))
         .contains("scaler of release " + RELEASED + ", and holds back format 2");
+  }
+
+  /** It exits once it is given the fleet. Until then it may linger, and is not ready. */
+  private static void assertDoesNotStart(RunnelProcess oldScaler) {
+    int before = oldScaler.log().length();
+    oldScaler.startReleased();
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .until(() -> !oldScaler.isAlive() || oldScaler.log().indexOf("Not ready yet", before) >= 0);
+    assertThat(oldScaler.admin().isReady()).isFalse();
+    assertThat(oldScaler.kill().log().substring(before))
+        .containsAnyOf("its schema is unknown", "Not ready yet");
   }
 
   private static void awaitListed(
