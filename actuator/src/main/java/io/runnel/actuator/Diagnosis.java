@@ -49,6 +49,13 @@ final class Diagnosis {
         .forEach((hra, why) -> findings.add(Finding.warning(hra, "It is not adopted.", why)));
     boolean dryRun = installation.options().dryRun();
     summaries.forEach(summary -> findings.add(pool(summary, dryRun)));
+    for (Summary summary : summaries) {
+      for (String field : summary.pool().unknownFields()) {
+        findings.add(
+            Finding.warning(
+                summary.pool().toString(), field, "Correct it, unless your Kubernetes has it."));
+      }
+    }
     if (!dryRun && !summaries.isEmpty()) {
       findings.add(
           Permissions.check(

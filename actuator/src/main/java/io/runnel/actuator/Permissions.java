@@ -26,10 +26,12 @@ final class Permissions {
     }
   }
 
-  /** What a pool with a template scales without, and what it then lacks. */
+  /** What a pool scales without, and what it then lacks. */
   private record Extra(Kind kind, String subresource, List<String> verbs, String loss) {
-    Stream<Need> in(String namespace) {
-      return verbs.stream().map(verb -> new Need(namespace, verb, kind, subresource));
+    Stream<Need> of(Declaration pool) {
+      return kind == Kind.DISRUPTION_BUDGET && !pool.ownsPods()
+          ? Stream.empty()
+          : verbs.stream().map(verb -> new Need(pool.namespace(), verb, kind, subresource));
     }
   }
 
@@ -58,12 +60,7 @@ final class Permissions {
         lacks.add("The actuator may not " + needed + ".");
       }
       for (Extra extra : EXTRAS) {
-        String missing =
-            missing(
-                asking,
-                pools.stream()
-                    .filter(Declaration::ownsPods)
-                    .flatMap(it -> extra.in(it.namespace())));
+        String missing = missing(asking, pools.stream().flatMap(extra::of));
         if (!missing.isEmpty()) {
           lacks.add("The actuator may not " + missing + ", so " + extra.loss() + ".");
         }

@@ -68,6 +68,7 @@ final class Status {
   private final Backoff backoff = new Backoff(ofMinutes(1));
   private Readiness shown = Readiness.READY;
   private boolean shownOverwritten;
+  private String shownUnknown = "";
   private @Nullable Integer announced;
   private Instant numbersAt = Instant.EPOCH;
   private Instant eventAt = Instant.EPOCH;
@@ -80,8 +81,9 @@ final class Status {
     this.inCluster = inCluster;
   }
 
-  void show(Summary summary, Readiness readiness, boolean inABurst, Instant now) {
+  void show(Summary summary, Readiness found, boolean inABurst, Instant now) {
     Declaration pool = summary.pool();
+    Readiness readiness = withUnknownFields(pool, found, now);
     if (!readiness.equals(shown)) {
       if (!readiness.isReady() && !readiness.equals(Readiness.HOLDING)) {
         LOG.warn("{}: {}", pool, readiness.message());
@@ -99,6 +101,19 @@ final class Status {
       write(summary, readiness, inABurst, now);
     }
     announce(summary, now);
+  }
+
+  /** The pool stays ready, since it may have run well without them for a long time. */
+  private Readiness withUnknownFields(Declaration pool, Readiness readiness, Instant now) {
+    String unknown = String.join(" ", pool.unknownFields());
+    if (!unknown.isEmpty() && !unknown.equals(shownUnknown)) {
+      LOG.warn("{}: {}", pool, unknown);
+      event(pool, "Warning", "UnknownField", unknown, now);
+    }
+    shownUnknown = unknown;
+    return unknown.isEmpty() || !readiness.isReady()
+        ? readiness
+        : new Readiness(readiness.reason(), readiness.message() + " " + unknown);
   }
 
   /** Notes the size that the first order changes. */

@@ -226,7 +226,8 @@ class ActuatorTest {
           - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
           - {apiGroups: [runnel.io, apps, ""], resources: [runnerpools, deployments, pods], verbs: [list, watch]}
           - {apiGroups: [runnel.io, ""], resources: [runnerpools/status, pods], verbs: [patch]}
-          - {apiGroups: [""], resources: [events], verbs: [create]}
+          - {apiGroups: [""], resources: [events], verbs: [create, list]}
+          - {apiGroups: [""], resources: [pods/log], verbs: [get]}
         """;
     rig.apply(role);
     rig.apply(

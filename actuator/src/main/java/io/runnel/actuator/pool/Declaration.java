@@ -37,9 +37,10 @@ public record Declaration(
     return spec.target().equals(RunnerPools.TEMPLATE);
   }
 
-  /** A sentence on each field of its template that may not reach the pods. The pool scales on. */
+  /** On the first few fields of its template that may not reach the pods. The pool scales on. */
   public List<String> unknownFields() {
     return TemplateFields.unknownIn(Node.of(manifest, name, new Problems())).stream()
+        .limit(5)
         .map(unknown -> unknown.problem().message())
         .toList();
   }
