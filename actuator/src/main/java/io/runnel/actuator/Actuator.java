@@ -76,6 +76,8 @@ public final class Actuator implements AutoCloseable {
       Events events,
       MeterRegistry meters) {
     Actuator actuator = new Actuator(options, fleets, name, commands, events, meters);
+    commands.onUnreadable(
+        fleet -> requireNonNull(actuator.installation.links().get(fleet)).resync());
     commands.follow(
         (fleet, orders) -> requireNonNull(actuator.installation.links().get(fleet)).accept(orders));
     actuator.control.wake();
@@ -137,6 +139,7 @@ public final class Actuator implements AutoCloseable {
     if (failure != null) {
       findings.add(obstacle(failure));
     } else if (reporting) {
+      commands.stall().ifPresent(findings::add);
       installation.links().forEach((fleet, link) -> findings.add(Diagnosis.link(fleet, link)));
     } else if (declared && lease != null) {
       findings.add(
@@ -249,7 +252,7 @@ public final class Actuator implements AutoCloseable {
   private void lead(boolean leads) {
     for (Link link : installation.links().values()) {
       if (leads) {
-        link.open(clusterUid);
+        link.open(clusterUid, () -> lease == null ? 0 : lease.term());
       } else {
         link.close();
       }

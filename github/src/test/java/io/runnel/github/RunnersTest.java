@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunnersTest {
-  @AutoClose private AutoCloseable stop = () -> {};
+  @AutoClose AutoCloseable stop = () -> {};
 
   @Test
   void a404ProvesNothingWhileTheRunnersCannotBeListed() throws IOException {

@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -39,6 +40,7 @@ public final class Lease {
   private final String identity = Holder.newIdentity();
   private volatile long renewedAt = System.nanoTime() - HELD_FOR.toNanos();
   private volatile String holder = "";
+  private volatile long term;
   private JsonNode seen = MissingNode.getInstance();
   private long seenAt;
   private boolean released;
@@ -51,6 +53,14 @@ public final class Lease {
 
   public boolean isHeld() {
     return System.nanoTime() - renewedAt < HELD_FOR.toNanos();
+  }
+
+  /** How often the Lease has changed hands, while this process holds it; else -1. */
+  @Internal
+  public long term() {
+    // Read first, so that a process which freezes in between cannot give its successor's.
+    long held = term;
+    return isHeld() ? held : -1;
   }
 
   public boolean isAnothers() {
@@ -81,6 +91,7 @@ public final class Lease {
           lease == null
               ? api.create(Kind.LEASE, namespace, claim(Map.of("name", name)))
               : write(claim(version())));
+      term = seen.at("/spec/leaseTransitions").asLong(0);
       renewedAt = now;
     } catch (ApiException e) {
       if (!e.isConflict()) {
@@ -142,8 +153,13 @@ public final class Lease {
         "metadata", metadata,
         "spec",
             Map.of(
-                "holderIdentity", identity,
-                "leaseDurationSeconds", DURATION.toSeconds(),
-                "renewTime", MICROS.format(Instant.now())));
+                "holderIdentity",
+                identity,
+                "leaseTransitions",
+                seen.at("/spec/leaseTransitions").asLong(0) + (holder.equals(identity) ? 0 : 1),
+                "leaseDurationSeconds",
+                DURATION.toSeconds(),
+                "renewTime",
+                MICROS.format(Instant.now())));
   }
 }

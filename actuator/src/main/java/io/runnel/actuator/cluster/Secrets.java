@@ -28,7 +28,7 @@ public final class Secrets {
 
   /** Base64, also where it was wrapped over several lines. */
   private static final Pattern ENCODED =
-      Pattern.compile("(?:[\\w+/=-]{60,}+\\r?\\n)++[\\w+/=-]*+|[\\w+/=-]{20,}+");
+      Pattern.compile("(?:[\\w+/=-]{60,}+\\r?\\n)++(?:[\\w+/=-]++(?=\\r?\\n|$))?|[\\w+/=-]{20,}+");
 
   private Secrets() {}
 

@@ -123,13 +123,19 @@ final class Ledger {
   }
 
   private void note(Entry entry, @Nullable RunnerReport old, RunnerReport runner) {
-    boolean same = old != null && old.phase() == runner.phase() && old.pod().equals(runner.pod());
+    // Why a pod is going may be known only later. Other details change too often to report.
+    boolean going = runner.phase() == RunnerPhase.GONE || runner.phase() == RunnerPhase.TERMINATING;
+    boolean same =
+        old != null
+            && old.phase() == runner.phase()
+            && old.pod().equals(runner.pod())
+            && (!going || Objects.equals(old.detail(), runner.detail()));
     if (same || !reporting) {
       return;
     }
     entry.unsent.put(runner.name(), runner);
     withUnsentRunners.add(runner.pool());
-    if (runner.phase() == RunnerPhase.GONE || runner.phase() == RunnerPhase.TERMINATING) {
+    if (going) {
       entry.departures.put(runner.name(), UNSENT);
     } else {
       entry.departures.remove(runner.name());

@@ -96,6 +96,14 @@ public final class Link {
     reopen(Duration.ZERO);
   }
 
+  /** Holds until a new snapshot is answered, which brings every size and mark again. */
+  @Internal
+  public synchronized void resync() {
+    if (session != null) {
+      reopen(AFTER_A_FAILURE);
+    }
+  }
+
   public synchronized void close() {
     session = null;
     ledger.pause();

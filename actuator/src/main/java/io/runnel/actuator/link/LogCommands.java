@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Stalls;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -45,6 +47,7 @@ public final class LogCommands implements Commands {
   private final Stalls stalls = new Stalls("actuator");
   private final List<Reader> readers;
   private volatile boolean closed;
+  private Consumer<String> onUnreadable = fleet -> {};
 
   public LogCommands(Log log, Set<String> fleets, String cluster, MeterRegistry meters) {
     this.cluster = cluster;
@@ -57,6 +60,11 @@ public final class LogCommands implements Commands {
   @Override
   public void follow(BiConsumer<String, List<Command.Order>> fleetAndOrders) {
     readers.forEach(reader -> reader.start(fleetAndOrders));
+  }
+
+  @Override
+  public synchronized void onUnreadable(Consumer<String> fleet) {
+    onUnreadable = fleet;
   }
 
   @Override
@@ -98,6 +106,15 @@ public final class LogCommands implements Commands {
         } else if (!early) {
           meters.counter("runnel.actuator.unreadable.commands").increment();
           LOG.warn("Skipped offset {} of {}. {}", record.offset(), record.topic(), e.getMessage());
+          // It may have replaced a size, so the one before it is no longer obeyed.
+          String[] pool = key[1].split("/", -1);
+          if (pool.length == 3) {
+            orders
+                .computeIfAbsent(key[0], unused -> new ArrayList<>())
+                .addAll(
+                    rises.committed(-1, new Command.Retire(new PoolId(pool[0], pool[1], pool[2]))));
+          }
+          onUnreadable.accept(key[0]);
         }
       }
     }

@@ -2,6 +2,7 @@ package io.runnel.actuator.cause;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.runnel.actuator.cluster.Secrets;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,5 +54,14 @@ class LastWordsTest {
 
     assertThat(LastWords.of("a\nb\nc\nd\n\n\033[31me\033[0m\n" + trace + "f\007").text())
         .isEqualTo("b | c | d | e | f");
+  }
+
+  @Test
+  void theLineAfterASecretKeepsItsFirstWord() {
+    String secret = "eyJhIjoiQjdkOXhRMiJ9".repeat(4);
+
+    assertThat(Secrets.hide("Started with " + secret + "\nNo route to the proxy"))
+        .doesNotContain(secret)
+        .endsWith("No route to the proxy");
   }
 }

@@ -258,4 +258,19 @@ class LinkTest {
 
     assertThat(next().term()).isEqualTo(4);
   }
+
+  @Test
+  void afterAnUnreadableCommandThePoolsHoldUntilANewSnapshotIsAnswered() throws Exception {
+    ClusterReport first = openWithOneRunner();
+
+    link.resync();
+
+    assertThat(link.standing(POOL).current()).isFalse();
+    ClusterReport second = next();
+    assertThat(second)
+        .matches(ClusterReport::endsSnapshot)
+        .matches(it -> it.session() != first.session());
+    answer(second, Verdict.ACCEPTED);
+    assertThat(link.standing(POOL).current()).isTrue();
+  }
 }

@@ -93,7 +93,7 @@ final class Api {
                 "Ask a process whose scaler is ready."));
       }
     }
-    return Findings.of(findings);
+    return Findings.of(Diagnosis.withEachPoolOnce(findings));
   }
 
   private Fleets drain(Call call) {

@@ -13,12 +13,11 @@ import io.runnel.scaler.Decisions;
 import io.runnel.scaler.NotReadyException;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.Finding;
-import io.runnel.schemas.Scope;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.log.Events;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +140,7 @@ final class Services implements Backend {
     Running roles = running;
     Optional.ofNullable(roles).map(Running::scaler).flatMap(Scaler::stall).ifPresent(findings::add);
     for (String fleet : fleets) {
-      findings.addAll(Diagnosis.of(requireNonNull(sources.get(fleet)), scopes(fleet)));
+      findings.addAll(Diagnosis.ofPools(requireNonNull(sources.get(fleet)), pools(fleet)));
       if (roles != null && roles.ingest() != null) {
         findings.addAll(roles.ingest().findings(fleet));
       }
@@ -152,12 +151,9 @@ final class Services implements Backend {
     return findings;
   }
 
-  private List<Scope> scopes(String fleet) {
+  private List<PoolSpec> pools(String fleet) {
     try {
-      return scaler().view(fleet).pools().stream()
-          .map(pool -> pool.spec().scope())
-          .filter(Objects::nonNull)
-          .toList();
+      return scaler().view(fleet).pools().stream().map(pool -> pool.spec()).toList();
     } catch (NotReadyException | Unavailable e) {
       // Doctor says by itself that the pools were not examined.
       return List.of();

@@ -5,7 +5,6 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.schemas.Durations;
-import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
@@ -36,14 +35,6 @@ final class JobTimers {
   static @Nullable Instant deadline(Job job, Settings settings) {
     return Deadlines.earlier(
         limit(job), Deadlines.earlier(overdueAt(job, settings), checkAt(job, settings)));
-  }
-
-  /**
-   * A wait starts when GitHub made the job. One older than the queue's limit waited for approval.
-   */
-  static Instant queuedAt(Turn turn, JobFacts facts) {
-    Instant created = facts.createdAt();
-    return turn.hasCome(created) && !turn.hasCome(created.plus(QUEUE_LIMIT)) ? created : turn.now;
   }
 
   static boolean isBeyondHope(Turn turn, Job job) {

@@ -197,7 +197,7 @@ final class JobUpdates {
             Reason.AWAITING_APPROVAL,
             null,
             null,
-            JobTimers.queuedAt(turn, update.facts()),
+            JobWait.start(update.facts(), turn.now),
             turn.now),
         new Evidence(
             overturned == null ? List.of() : overturned.deliveries(),
