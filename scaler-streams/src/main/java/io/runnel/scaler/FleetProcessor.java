@@ -50,6 +50,7 @@ final class FleetProcessor
   private final Map<String, Decider> deciders = new TreeMap<>();
   private final Set<ScalerOptions.Place> setAside;
   private final IntFunction<FleetFormat> formats;
+  private final IntFunction<Salvage> salvages;
   private @Nullable TaskStores stores;
   private @Nullable Members members;
   private @Nullable Alarm alarm;
@@ -61,7 +62,9 @@ final class FleetProcessor
       Ticker ticker,
       BiConsumer<String, Step> observer,
       Set<ScalerOptions.Place> setAside,
-      IntFunction<FleetFormat> formats) {
+      IntFunction<FleetFormat> formats,
+      IntFunction<Salvage> salvages) {
+    this.salvages = salvages;
     this.setAside = setAside;
     this.formats = formats;
     this.log = log;
@@ -72,7 +75,7 @@ final class FleetProcessor
   @Override
   public void init(ProcessorContext<ScalerTopology.Address, byte[]> context) {
     super.init(context);
-    stores = new TaskStores(context, new Salvage(log, context.taskId().partition()));
+    stores = new TaskStores(context, salvages.apply(context.taskId().partition()));
     members = new Members(context.getStateStore(Store.POOLS.storeName()));
     deciders.clear();
     stores.load().forEach((fleet, live) -> deciders.put(fleet, decider(fleet, live)));

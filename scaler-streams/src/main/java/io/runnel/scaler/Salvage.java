@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -39,6 +40,9 @@ final class Salvage {
 
   private final Log log;
   private final int partition;
+
+  /** A long replay outlasts its transaction, and the try after that must not begin it again. */
+  private final Map<String, Optional<Found>> replayed = new ConcurrentHashMap<>();
 
   /** The entry is null where the key rightly has none. */
   private record Found(Stored.@Nullable Entry entry, String where) {}
@@ -89,12 +93,19 @@ final class Salvage {
 
   private Optional<Found> inEvents(
       KafkaConsumer<String, byte[]> consumer, Store store, String key) {
-    String fleet = Store.fleetOf(key);
     var events = new TopicPartition(log.settings().name(Topic.EVENTS), partition);
     OffsetAndMetadata decided = consumer.committed(Set.of(events)).get(events);
     if (decided == null) {
       return Optional.empty();
     }
+    return replayed.computeIfAbsent(
+        decided.offset() + " " + store + " " + key,
+        unused -> replay(consumer, store, key, decided));
+  }
+
+  private Optional<Found> replay(
+      KafkaConsumer<String, byte[]> consumer, Store store, String key, OffsetAndMetadata decided) {
+    String fleet = Store.fleetOf(key);
     Rebuild rebuild = new Rebuild();
     read(
         consumer,
@@ -111,7 +122,7 @@ final class Salvage {
     Decider decider = rebuild.decider();
     read(
         consumer,
-        events.topic(),
+        log.settings().name(Topic.EVENTS),
         decider.fleet().head().offset() + 1,
         decided.offset(),
         record -> {

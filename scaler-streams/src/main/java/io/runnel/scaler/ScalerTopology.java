@@ -7,8 +7,10 @@ import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -30,6 +32,10 @@ final class ScalerTopology {
       BiConsumer<String, Step> observer,
       Set<ScalerOptions.Place> setAside,
       IntFunction<FleetFormat> formats) {
+    // They outlive the processors, each of which ends with an aborted transaction.
+    Map<Integer, Salvage> salvages = new ConcurrentHashMap<>();
+    IntFunction<Salvage> salvageOf =
+        partition -> salvages.computeIfAbsent(partition, unused -> new Salvage(log, partition));
     Topology topology = new Topology();
     topology.addSource(
         AutoOffsetReset.earliest(),
@@ -40,7 +46,7 @@ final class ScalerTopology {
         log.settings().name(Topic.EVENTS));
     topology.addProcessor(
         RULES,
-        () -> new FleetProcessor(log, ticker, observer, setAside, formats),
+        () -> new FleetProcessor(log, ticker, observer, setAside, formats, salvageOf),
         Topic.EVENTS.name());
     for (Store store : Store.values()) {
       topology.addStateStore(store.builder(), RULES);

@@ -6,6 +6,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Command.Answer;
 import io.runnel.schemas.command.Command.Mark;
@@ -285,7 +287,7 @@ public final class Link {
             current.id(),
             sequence,
             endsSnapshot,
-            changes.pools(),
+            format > 1 ? changes.pools() : changes.pools().stream().map(this::inFormat1).toList(),
             changes.runners(),
             changes.actions(),
             changes.removed(),
@@ -297,6 +299,21 @@ public final class Link {
         events
             .append(fleet, report)
             .whenComplete((none, failure) -> sent(current, report, failure));
+  }
+
+  /** To 0.1.0 an unknown trouble shuts the whole pool, where this one should only cap it. */
+  private PoolReport inFormat1(PoolReport pool) {
+    Trouble trouble = pool.trouble();
+    if (trouble == null || trouble.reason() != Reason.PODS_NOT_STARTING) {
+      return pool;
+    }
+    cutTo = 1;
+    return new PoolReport(
+        pool.id(),
+        pool.spec(),
+        pool.found(),
+        new Trouble(Reason.UNSCHEDULABLE, trouble.message()),
+        pool.unobserved());
   }
 
   private synchronized void sent(Session from, ClusterReport report, @Nullable Throwable failure) {

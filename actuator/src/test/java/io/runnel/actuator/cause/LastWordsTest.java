@@ -64,4 +64,16 @@ class LastWordsTest {
         .doesNotContain(secret)
         .endsWith("No route to the proxy");
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "K8S_REGISTRY_PASSWORD=\"hunter2\"",
+        "S3_UPLOAD_ACCESS_TOKEN: hunter2",
+        "REGISTRY_PASSWORD=Summer24!hunter2",
+        "password = hunter2"
+      })
+  void aValueIsHiddenWhateverItsNameLooksLike(String line) {
+    assertThat(Secrets.hide(line)).doesNotContain("hunter2");
+  }
 }

@@ -9,6 +9,7 @@ import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Command.Verdict;
 import io.runnel.schemas.event.ClusterReport;
@@ -272,5 +273,18 @@ class LinkTest {
         .matches(it -> it.session() != first.session());
     answer(second, Verdict.ACCEPTED);
     assertThat(link.standing(POOL).current()).isTrue();
+  }
+
+  @Test
+  void anOldScalerHearsOfPodsThatDoNotStartAsAShortageThatItKnows() throws Exception {
+    format = 1;
+    PoolSpec spec = openWithOneRunner().pools().get(0).spec();
+
+    link.declare(
+        new ClusterReport.PoolReport(
+            POOL, spec, 0, new Trouble(Reason.PODS_NOT_STARTING, "No image.")));
+
+    assertThat(next().pools().get(0).trouble())
+        .isEqualTo(new Trouble(Reason.UNSCHEDULABLE, "No image."));
   }
 }

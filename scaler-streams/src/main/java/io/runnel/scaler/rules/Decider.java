@@ -50,7 +50,7 @@ public final class Decider {
     Fleet.Head head = state.fleet().head();
     boolean leapt = Leaps.isLeap(state, appendedAt);
     Instant after = leapt ? appendedAt : Deadlines.later(head.time(), appendedAt);
-    Instant now = leapt ? Leaps.likelier(state.fleet(), appendedAt) : after;
+    Instant now = leapt ? Leaps.likelier(state.fleet(), appendedAt, event) : after;
     List<Change> changes = new ArrayList<>();
     if (head.offset() >= 0 && head.rulesVersion() != rulesVersion) {
       handOver(head.rulesVersion(), changes);

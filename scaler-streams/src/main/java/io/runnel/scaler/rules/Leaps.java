@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.decision.Change.FleetChange;
+import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Groups;
@@ -15,6 +17,8 @@ import io.runnel.schemas.state.Job.Standing;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.Stored;
+import io.runnel.schemas.wire.UnreadableException;
+import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +44,28 @@ final class Leaps {
   }
 
   /** The side of the leap on which its event is dated: one stray time then dates nothing. */
-  static Instant likelier(Fleet fleet, Instant appendedAt) {
+  static Instant likelier(Fleet fleet, Instant appendedAt, byte @Nullable [] event) {
     Instant last = fleet.head().time();
-    Instant trusted = requireNonNullElse(fleet.lastDeliveryAt(), Instant.EPOCH);
+    Instant trusted =
+        Deadlines.later(
+            requireNonNullElse(fleet.lastDeliveryAt(), Instant.EPOCH), byGitHubsClock(event));
     return Duration.between(trusted, appendedAt)
                 .abs()
                 .compareTo(Duration.between(trusted, last).abs())
             < 0
         ? appendedAt
         : last;
+  }
+
+  private static Instant byGitHubsClock(byte @Nullable [] event) {
+    try {
+      return Wire.EVENT.decode(event).input() instanceof JobUpdate job
+          ? requireNonNullElse(
+              job.completedAt(), requireNonNullElse(job.startedAt(), job.facts().createdAt()))
+          : Instant.EPOCH;
+    } catch (UnreadableException e) {
+      return Instant.EPOCH;
+    }
   }
 
   static FleetChange describe(Instant from, Instant to) {
@@ -82,7 +99,8 @@ final class Leaps {
                   was.queuedAt().plus(by),
                   was.since().plus(by)))
           .with(heard.askedAt(heard.checkedAt().plus(by), heard.checks()));
-    } else if (entry instanceof Runner runner) {
+    } else if (entry instanceof Runner runner && runner.phase() != RunnerPhase.GONE) {
+      // When a pod went is compared with GitHub's clock, and so stays.
       return new Runner(
           runner.report(),
           runner.session(),

@@ -98,7 +98,14 @@ final class Runners {
     }
     turn.touch(pool.id());
     Runner runner = pool.runner(ended.runner());
-    if (!pool.spec().runners().oneJob()) {
+    boolean keptInDoubt =
+        runner != null
+            && runner.session() != pool.pool().session()
+            && !pool.pool().report().unobserved();
+    if (runner != null && keptInDoubt && !pool.spec().runners().oneJob()) {
+      // The last snapshot left it out, and it was kept only for its job.
+      turn.state.remove(runner);
+    } else if (!pool.spec().runners().oneJob()) {
       review(turn, ended);
     } else if (runner != null && runner.phase() == RunnerPhase.GONE) {
       turn.state.remove(runner);

@@ -55,6 +55,13 @@ class DoubtTest {
   }
 
   @Test
+  void aRunnerThatWasKeptOnlyForItsJobGoesWithIt() {
+    var fleet = running(2).snapshot(forbidden()).completed("a", "p-r1");
+
+    assertThat(fleet.stored()).noneMatch(record -> record.key().endsWith("/p-r1"));
+  }
+
+  @Test
   void theSamePodRevivesAJobThatWasGivenUp() {
     var fleet = running(2).snapshot(pool("p").persistent()).expectJob("a", JobState.EXPIRED);
 

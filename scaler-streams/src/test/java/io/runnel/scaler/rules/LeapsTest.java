@@ -2,14 +2,18 @@ package io.runnel.scaler.rules;
 
 import static io.runnel.scaler.rules.Declared.pool;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.event.JobUpdate.Source;
+import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +28,7 @@ class LeapsTest {
   @ParameterizedTest
   @ValueSource(ints = {7, 1, -7})
   void oneStrayAppendTimeEndsNoJobDatesNothingAndFreezesNothing(int days) {
+    fleet.describe("c", "acme/app", List.of("linux"));
     fleet.now = Scenario.START.plus(ofDays(days));
     fleet.queued("c");
     fleet.now = Scenario.START.plusSeconds(1);
@@ -46,5 +51,24 @@ class LeapsTest {
 
     fleet.after(ofMinutes(2)).expectJob("b", JobState.EXPIRED);
     assertThat(fleet.said(Reason.CLUSTER_SILENT)).isEmpty();
+  }
+
+  @Test
+  void aJobThatGitHubMadeAfterAnOutageIsDatedAfterIt() {
+    fleet.now = Scenario.START.plus(ofHours(1));
+
+    fleet.queued("c");
+
+    assertThat(Wire.DECISION.decode(fleet.decisions.get(fleet.decisions.size() - 1)).at())
+        .isEqualTo(fleet.now);
+  }
+
+  @Test
+  void aJobThatStartedDuringAnOutageOnAReusedNameIsNotLost() {
+    var lasting = new Scenario(pool("p").persistent()).ready("p-r0").gone("p-r0");
+    lasting.now = Scenario.START.plus(ofHours(1));
+    var start = lasting.update("a", Status.IN_PROGRESS, "p-r0", Source.PULL);
+
+    lasting.afterAGapOf(ofHours(1)).send(start).expectJob("a", JobState.RUNNING, "p");
   }
 }
