@@ -51,7 +51,7 @@ final class Nodes {
               node ->
                   node.edit()
                       .editStatus()
-                      .withAddresses(new NodeAddress(Loopback.HOST, "InternalIP"))
+                      .withAddresses(new NodeAddress(Loopback.HOST, "Hostname"))
                       .withDaemonEndpoints(new NodeDaemonEndpoints(new DaemonEndpoint(port)))
                       .endStatus()
                       .build());
