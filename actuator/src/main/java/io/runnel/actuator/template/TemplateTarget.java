@@ -121,15 +121,11 @@ public final class TemplateTarget implements Target {
       return;
     }
     List<Runner> suspects = idle(live).filter(it -> order.suspects().contains(it.name())).toList();
-
+    suspects.forEach(runner -> roster.remove(runner, Reason.SUSPECT_REPLACED, Suspects.REPLACED));
     List<Runner> outdated = idle(live).filter(runner -> !blueprint.describes(runner.pod)).toList();
     Instant now = situation.now();
     Predicate<Runner> mayGo =
-        mayGo(
-            !suspects.isEmpty() || !outdated.isEmpty() || live.size() > order.desired(), situation);
-    suspects.stream()
-        .filter(mayGo)
-        .forEach(runner -> roster.remove(runner, Reason.SUSPECT_REPLACED, Suspects.REPLACED));
+        mayGo(!outdated.isEmpty() || live.size() > order.desired(), situation);
     if (!outdated.isEmpty() && site.loop().isDue(renewal.dueFor(blueprint.version(), now), now)) {
       String message = "Removed while idle, since its pool has changed.";
       outdated.stream()

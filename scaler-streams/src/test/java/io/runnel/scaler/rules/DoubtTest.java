@@ -125,6 +125,15 @@ class DoubtTest {
   }
 
   @Test
+  void noRunnerIsSuspectWhileANewerJobMayJustHaveTakenIt() {
+    var fleet =
+        new Scenario(pool("p")).ready("p-r1").queued("held").after(ofSeconds(170)).queued("b");
+
+    assertThat(fleet.after(ofSeconds(59)).command("p").suspects()).isEmpty();
+    assertThat(fleet.after(ofSeconds(1)).command("p").suspects()).containsExactly("p-r1");
+  }
+
+  @Test
   void aJobThatNoRunnerTakesCostsEverFewerReplacements() {
     var fleet = new Scenario(pool("p").max(1)).queued("a").ready("p-r1");
     int runners = 1;
