@@ -18,11 +18,15 @@
   <modules>
     <module>schemas</module>
     <module>github</module>
+    <module>rules</module>
+    <module>manifests</module>
+    <module>sandbox</module>
     <module>ingest</module>
     <module>scaler-streams</module>
     <module>actuator</module>
     <module>audit</module>
-    <module>sandbox</module>
+    <module>simulator</module>
+    <module>server</module>
     <module>cli</module>
     <module>e2e</module>
   </modules>
@@ -83,6 +87,26 @@
       <dependency>
         <groupId>io.runnel</groupId>
         <artifactId>runnel-github</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.runnel</groupId>
+        <artifactId>runnel-rules</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.runnel</groupId>
+        <artifactId>runnel-manifests</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.runnel</groupId>
+        <artifactId>runnel-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.runnel</groupId>
+        <artifactId>runnel-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

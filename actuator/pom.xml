@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>io.runnel</groupId>
+      <artifactId>runnel-manifests</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.runnel</groupId>
       <artifactId>runnel-schemas</artifactId>
     </dependency>
     <dependency>
@@ -24,17 +28,12 @@
       <artifactId>kubernetes-client</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.snakeyaml</groupId>
-      <artifactId>snakeyaml-engine</artifactId>
-      <version>3.1.1</version>
-    </dependency>
-    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
     </dependency>
     <dependency>
       <groupId>io.runnel</groupId>
-      <artifactId>runnel-scaler-streams</artifactId>
+      <artifactId>runnel-rules</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

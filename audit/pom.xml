@@ -8,7 +8,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>runnel-audit</artifactId>
-  <description>Replay, verification, export, simulation and reports</description>
+  <description>Replay, verification, export and reports</description>
 
   <properties>
     <!-- The simulations do need the optimizing compiler. -->
@@ -18,7 +18,11 @@
   <dependencies>
     <dependency>
       <groupId>io.runnel</groupId>
-      <artifactId>runnel-scaler-streams</artifactId>
+      <artifactId>runnel-schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.runnel</groupId>
+      <artifactId>runnel-rules</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -26,4 +30,25 @@
       <version>1.14.1</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The simulator's tests use these fixtures too. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.basedir}/src/test/fixtures</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
+

@@ -8,9 +8,13 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>runnel-scaler-streams</artifactId>
-  <description>The pure rules, the topology around them, and queries on their stores</description>
+  <description>The topology around the rules, and queries on its stores</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.runnel</groupId>
+      <artifactId>runnel-rules</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.runnel</groupId>
       <artifactId>runnel-schemas</artifactId>

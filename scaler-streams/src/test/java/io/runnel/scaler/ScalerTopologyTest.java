@@ -7,12 +7,13 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.runnel.scaler.rules.Declared;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Scope;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport;
@@ -62,6 +63,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ScalerTopologyTest {
   private static final Instant START = Instant.parse("2026-03-23T07:00:00Z");
+  private static final ClusterReport.PoolReport LINUX =
+      new ClusterReport.PoolReport(
+          PoolId.parse("local/ci/linux"),
+          new PoolSpec(
+              "template",
+              new Scope(Scope.Kind.ORGANIZATION, "acme"),
+              null,
+              List.of(),
+              List.of("linux"),
+              new PoolSpec.Runners(true, "linux-", "r[0-9]+"),
+              new PoolSpec.Limits(0, 100, 0, null),
+              List.of(),
+              0,
+              1,
+              Duration.ZERO,
+              null,
+              false,
+              0),
+          0,
+          null);
   private static final Settings CONFIGURED = new Settings(Timing.DEFAULTS, true);
 
   private final Log log = new Log(KafkaSettings.of("127.0.0.1:1", "runnel"), 1);
@@ -241,7 +262,7 @@ class ScalerTopologyTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void anActuatorGetsOnlyCommandsThatItReads(int format) {
-    PoolId pool = Declared.pool("linux").report().id();
+    PoolId pool = LINUX.id();
     var idle =
         new ClusterReport.RunnerReport(
             pool, "linux-r1", RunnerPhase.READY, new Pod("p", "u", null, null), null);
@@ -293,15 +314,7 @@ class ScalerTopologyTest {
     send(
         fleet,
         new ClusterReport(
-            "local",
-            "uid",
-            1,
-            0,
-            true,
-            List.of(Declared.pool("linux").report()),
-            List.of(),
-            List.of(),
-            List.of()));
+            "local", "uid", 1, 0, true, List.of(LINUX), List.of(), List.of(), List.of()));
   }
 
   private void say(String fleet, long id, Status status, String runner) {

@@ -24,7 +24,7 @@ public final class PatchedRules {
         Files.readString(
             Path.of(
                 System.getProperty("runnel.root"),
-                "scaler-streams/src/main/java",
+                "rules/src/main/java",
                 PACKAGE.replace('.', '/'),
                 file));
     assertThat(source).as("the text to patch in " + file).containsOnlyOnce(text);

@@ -1,4 +1,5 @@
 package io.runnel.audit.history;
+import io.runnel.audit.simulation.Trial;
 
 import static io.runnel.audit.Recording.QUIET;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,7 +38,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class ArchiveTest {
-  private static final Recording LOG = Recording.of(Recording.eventsOfTrial(5), new Stores());
+  private static final Recording LOG = Recording.of(Trial.eventsOf(5), new Stores());
   private static final Raw GARBAGE = new Raw(null, 900, Script.START, new byte[] {1, 2, 3});
 
   @TempDir Path folder;

@@ -1,4 +1,5 @@
 package io.runnel.audit.replay;
+import io.runnel.audit.simulation.Trial;
 
 import static io.runnel.audit.Recording.QUIET;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -43,7 +44,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReplayTest {
   private static final int TODAY = Decider.RULES_VERSION;
   private static final int OTHER = TODAY + 1;
-  private static final List<Raw> EVENTS = Recording.eventsOfTrial(11);
+  private static final List<Raw> EVENTS = Trial.eventsOf(11);
 
   /** Rules that keep one runner more than today's do. */
   private static Class<?> otherRules;

@@ -1,4 +1,5 @@
 package io.runnel.audit.simulation;
+import io.runnel.audit.history.Raw;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -80,7 +81,7 @@ public final class Trial {
       decideAgainWithoutRestarts();
     } catch (AssertionError | RuntimeException failure) {
       throw new AssertionError(
-          "Seed %d fails at %s, after event %d: %s%nRepeat it, with every decision printed:%n  mvn -q -pl audit -am test -Dtest=SimulationTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.seed=%d"
+          "Seed %d fails at %s, after event %d: %s%nRepeat it, with every decision printed:%n  mvn -q -pl simulator -am test -Dtest=SimulationTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.seed=%d"
               .formatted(seed, world.time.instant(), log.size() - 1, failure.getMessage(), seed),
           failure);
     }
@@ -250,4 +251,13 @@ public final class Trial {
   /** One event of the trial's log. */
   @SuppressWarnings("ArrayRecordComponent")
   public record Logged(long offset, Instant appendedAt, byte[] event, Step step) {}
+
+  /** The events of a simulated day of mishaps. */
+  public static List<Raw> eventsOf(long seed) {
+    Trial trial = new Trial(seed);
+    trial.run();
+    return trial.log.stream()
+        .map(logged -> new Raw("cloud", logged.offset(), logged.appendedAt(), logged.event()))
+        .toList();
+  }
 }
