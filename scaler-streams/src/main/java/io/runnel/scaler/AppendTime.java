@@ -1,9 +1,7 @@
 package io.runnel.scaler;
 
-import static java.time.Duration.ofMinutes;
-
+import io.runnel.schemas.log.Stamps;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.time.Instant;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -15,12 +13,12 @@ import org.apache.kafka.streams.processor.api.Record;
  * hour ahead of its own clock. So a time that far ahead reaches the rules in a header.
  */
 final class AppendTime implements TimestampExtractor {
-  private static final Duration MOST_AHEAD = ofMinutes(50);
+
   private static final String HEADER = "runnel.appended";
 
   @Override
   public long extract(ConsumerRecord<Object, Object> record, long partitionTime) {
-    long stamp = stamp(record.timestamp());
+    long stamp = Stamps.of(record.timestamp());
     // Whoever writes events chooses their headers, and must not choose their time.
     record.headers().remove(HEADER);
     if (stamp != record.timestamp()) {
@@ -35,16 +33,5 @@ final class AppendTime implements TimestampExtractor {
     Header header = event.headers().lastHeader(HEADER);
     return Instant.ofEpochMilli(
         header == null ? event.timestamp() : ByteBuffer.wrap(header.value()).getLong());
-  }
-
-  /** Whether {@link #stamp} can have made the one of the other. */
-  static boolean isStampOf(Instant stamp, Instant time) {
-    return stamp.equals(time) || time.isAfter(stamp.plus(MOST_AHEAD));
-  }
-
-  /** The time itself, or the present if a broker would refuse it. */
-  static long stamp(long time) {
-    long now = System.currentTimeMillis();
-    return time > now + MOST_AHEAD.toMillis() ? now : time;
   }
 }

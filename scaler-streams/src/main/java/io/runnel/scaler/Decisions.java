@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.Durations;
-import io.runnel.schemas.Internal;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.Event;
@@ -60,12 +59,6 @@ public final class Decisions implements AutoCloseable {
                 5,
                 ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
                 262_144));
-  }
-
-  /** Whether a scaler can have given a decision of that time this timestamp in Kafka. */
-  @Internal
-  public static boolean isStampOf(Instant stamp, Instant decidedAt) {
-    return AppendTime.isStampOf(stamp, decidedAt);
   }
 
   /** A job's story, from the moments that its record keeps. */

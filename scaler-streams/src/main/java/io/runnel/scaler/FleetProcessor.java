@@ -11,6 +11,7 @@ import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.Member;
+import io.runnel.schemas.log.Stamps;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
@@ -187,10 +188,7 @@ final class FleetProcessor
     context()
         .forward(
             new Record<>(
-                address,
-                value,
-                AppendTime.stamp(step.at().toEpochMilli()),
-                new RecordHeaders(headers)),
+                address, value, Stamps.of(step.at().toEpochMilli()), new RecordHeaders(headers)),
             topic.name());
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.FinishedJobs;
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.log.Stamps;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Stored;
@@ -110,7 +111,7 @@ final class TaskStores {
         write(fleet, new Step.Write(job.key(), null, job));
         if (++finishedSinceSweep == SWEEP_EVERY) {
           finishedSinceSweep = 0;
-          sweep(Instant.ofEpochMilli(AppendTime.stamp(job.lastHeardAt().toEpochMilli())));
+          sweep(Instant.ofEpochMilli(Stamps.of(job.lastHeardAt().toEpochMilli())));
         }
       }
     };

@@ -1,10 +1,10 @@
 package io.runnel.audit.replay;
 
 import io.runnel.audit.history.Raw;
-import io.runnel.scaler.Decisions;
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.log.Stamps;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -31,8 +31,7 @@ final class Differences {
 
   /** The chain covers neither key nor timestamp, and explain finds a decision by both. */
   static boolean isFiledRightly(Raw decision, Raw event, Instant decidedAt) {
-    return decision.fleet().equals(event.fleet())
-        && Decisions.isStampOf(decision.time(), decidedAt);
+    return decision.fleet().equals(event.fleet()) && Stamps.isStampOf(decision.time(), decidedAt);
   }
 
   /** Continues a sentence about the event. */

@@ -1,5 +1,4 @@
 package io.runnel.audit.history;
-import io.runnel.audit.simulation.Trial;
 
 import static io.runnel.audit.Recording.QUIET;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import io.runnel.audit.Recording;
 import io.runnel.audit.Script;
 import io.runnel.audit.Stores;
 import io.runnel.audit.replay.Replay;
+import io.runnel.audit.simulation.Trial;
 import io.runnel.schemas.event.JobUpdate;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -1,5 +1,4 @@
 package io.runnel.audit.replay;
-import io.runnel.audit.simulation.Trial;
 
 import static io.runnel.audit.Recording.QUIET;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import io.runnel.audit.history.Position;
 import io.runnel.audit.history.Raw;
 import io.runnel.audit.replay.Verification.Fault;
 import io.runnel.audit.replay.Verification.Stretch;
+import io.runnel.audit.simulation.Trial;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.Tick;

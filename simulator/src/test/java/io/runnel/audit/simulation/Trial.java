@@ -1,10 +1,10 @@
 package io.runnel.audit.simulation;
-import io.runnel.audit.history.Raw;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.runnel.audit.history.Raw;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.FinishedJobs;
 import io.runnel.scaler.rules.Step;
