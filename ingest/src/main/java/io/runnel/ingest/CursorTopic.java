@@ -1,20 +1,18 @@
 package io.runnel.ingest;
 
 import static java.time.Duration.ofSeconds;
-import static java.util.Objects.requireNonNull;
 
 import io.runnel.github.Hook;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Cursor;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -35,14 +33,11 @@ record CursorTopic(Log log, Producer<String, byte[]> producer, String fleet, New
     TopicPartition partition = log.partition(Topic.CURSORS, fleet);
     byte[] latest = null;
     try (KafkaConsumer<String, byte[]> consumer = log.consumer(Map.of("fetch.max.wait.ms", 50))) {
-      consumer.assign(List.of(partition));
-      consumer.seekToBeginning(List.of(partition));
-      long end = requireNonNull(consumer.endOffsets(List.of(partition), PATIENCE).get(partition));
-      while (consumer.position(partition, PATIENCE) < end) {
-        for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(200))) {
-          if (keyOf(hook.key()).equals(record.key())) {
-            latest = record.value();
-          }
+      long end = PartitionReader.end(consumer, partition, PATIENCE);
+      var records = new PartitionReader(consumer, partition, 0, end, PATIENCE);
+      for (var record = records.next(); record != null; record = records.next()) {
+        if (keyOf(hook.key()).equals(record.key())) {
+          latest = record.value();
         }
       }
     }

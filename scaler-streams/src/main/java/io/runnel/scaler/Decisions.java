@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.JobWait;
-import io.runnel.schemas.Durations;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
@@ -242,8 +242,7 @@ public final class Decisions implements AutoCloseable {
   }
 
   private long end(TopicPartition partition) {
-    consumer.assign(List.of(partition));
-    return requireNonNull(consumer.endOffsets(List.of(partition), PATIENCE).get(partition));
+    return PartitionReader.end(consumer, partition, PATIENCE);
   }
 
   private long firstAt(TopicPartition partition, Instant time, long end) {
@@ -257,18 +256,10 @@ public final class Decisions implements AutoCloseable {
   /** Returns false as soon as the reader does. */
   private synchronized boolean scan(
       TopicPartition partition, Range range, Predicate<ConsumerRecord<String, byte[]>> reader) {
-    consumer.assign(List.of(partition));
-    consumer.seek(partition, range.from());
-    long giveUpAt = System.nanoTime() + PATIENCE.toNanos();
-    while (consumer.position(partition, PATIENCE) < range.to()) {
-      for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
-        if (record.offset() < range.to() && !reader.test(record)) {
-          return false;
-        }
-        giveUpAt = System.nanoTime() + PATIENCE.toNanos();
-      }
-      if (System.nanoTime() > giveUpAt) {
-        throw new KafkaException("No answer within " + Durations.format(PATIENCE));
+    var records = new PartitionReader(consumer, partition, range.from(), range.to(), PATIENCE);
+    for (var record = records.next(); record != null; record = records.next()) {
+      if (!reader.test(record)) {
+        return false;
       }
     }
     return true;

@@ -1,12 +1,11 @@
 package io.runnel.scaler;
 
-import static java.util.Objects.requireNonNull;
-
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.FinishedJobs;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Stored;
@@ -36,7 +35,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Salvage {
   private static final Logger LOG = LoggerFactory.getLogger(Scaler.class);
-  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final Log log;
   private final int partition;
@@ -163,15 +162,10 @@ final class Salvage {
       long before,
       Consumer<ConsumerRecord<String, byte[]>> action) {
     var source = new TopicPartition(topic, partition);
-    consumer.assign(List.of(source));
-    consumer.seek(source, from);
-    long end = Math.min(before, requireNonNull(consumer.endOffsets(List.of(source)).get(source)));
-    while (consumer.position(source) < end) {
-      for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
-        if (record.offset() < end) {
-          action.accept(record);
-        }
-      }
+    long end = Math.min(before, PartitionReader.end(consumer, source, PATIENCE));
+    var records = new PartitionReader(consumer, source, from, end, PATIENCE);
+    for (var record = records.next(); record != null; record = records.next()) {
+      action.accept(record);
     }
   }
 

@@ -5,8 +5,10 @@ import static java.time.Duration.ofSeconds;
 import io.runnel.audit.AuditException;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
+import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** The log up to the moment of opening it. It joins no consumer group and commits nothing. */
 public final class LogHistory implements History {
-  static final Duration PATIENCE = ofSeconds(30);
+  private static final Duration PATIENCE = ofSeconds(30);
   private static final Logger LOG = LoggerFactory.getLogger(LogHistory.class);
 
   private final Log log;
@@ -115,12 +117,14 @@ public final class LogHistory implements History {
                 events,
                 partition(log, Topic.EVENTS, partition),
                 span.start().event(),
-                span.end().event()),
+                span.end().event(),
+                PATIENCE),
             new PartitionReader(
                 decisions,
                 partition(log, Topic.DECISIONS, partition),
                 span.start().decision(),
-                span.end().decision()),
+                span.end().decision(),
+                PATIENCE),
             action.andThen(entry -> progress.accept(Math.min(1, ++done[0] / total))));
       }
     } catch (KafkaException e) {
@@ -131,8 +135,8 @@ public final class LogHistory implements History {
   private static void pair(
       Span span, PartitionReader events, PartitionReader records, Consumer<Entry> action) {
     int partition = span.start().partition();
-    DecisionQueue decisions = new DecisionQueue(records::next, span.end().event());
-    for (Raw event = events.next(); event != null; event = events.next()) {
+    DecisionQueue decisions = new DecisionQueue(() -> next(records), span.end().event());
+    for (Raw event = next(events); event != null; event = next(events)) {
       List<Raw> strays = new ArrayList<>(0);
       List<Raw> own = decisions.takeUpTo(event.offset(), strays::add);
       action.accept(
@@ -145,6 +149,17 @@ public final class LogHistory implements History {
     }
     var unused =
         decisions.takeUpTo(Long.MAX_VALUE, stray -> action.accept(Entry.stray(partition, stray)));
+  }
+
+  private static @Nullable Raw next(PartitionReader records) {
+    var record = records.next();
+    return record == null
+        ? null
+        : new Raw(
+            record.key(),
+            record.offset(),
+            Instant.ofEpochMilli(record.timestamp()),
+            record.value());
   }
 
   /** Taken in this order, each decision has its event, and each decided event its decisions. */
