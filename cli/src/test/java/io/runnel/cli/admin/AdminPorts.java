@@ -14,17 +14,9 @@ public final class AdminPorts {
 
   /** Such as "GET /api/v1/fleets/{fleet}/overview". */
   public static List<String> routes() {
-    return new Api(new Starting())
+    return new Operations(new Starting())
         .routes().stream()
-            .map(
-                route ->
-                    route.method()
-                        + " "
-                        + route
-                            .path()
-                            .pattern()
-                            .replaceAll("\\(\\?<(\\w+)>[^)]*\\)", "{$1}")
-                            .replace("/?", ""))
+            .map(route -> route.method() + " " + route.path().replaceAll(":(\\w+)", "{$1}"))
             .toList();
   }
 

@@ -3,15 +3,16 @@ package io.runnel.cli.admin;
 import io.runnel.cli.api.Json;
 import io.runnel.cli.api.Problem;
 import io.runnel.scaler.NotReadyException;
-import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -19,7 +20,6 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,25 +32,46 @@ public final class AdminServer implements AutoCloseable {
   private static final int WORKERS = 6;
   private static final int IDLE_SECONDS = 120;
   private static final String TEXT = "text/plain; charset=utf-8";
+  private static final String METRICS = "text/plain; version=0.0.4; charset=utf-8";
+  private static final String MALFORMED =
+      "The request is malformed. Check its URL and its headers.";
+  private static final String NOTHING_HERE =
+      "Nothing is here. This is Runnel's admin port: try /api/v1/status. Webhooks have a port of their own.";
 
   private final Vertx vertx =
       Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setWorkerPoolSize(WORKERS));
   private final Semaphore calls = new Semaphore(MAX_CALLS);
   private final Backend backend;
   private final Guard guard;
-  private final List<Route> routes;
+  private final Router router = Router.router(vertx);
   private int port;
 
   private record Answer(int status, String type, String body) {
     static Answer json(int status, Record body) {
       return new Answer(status, "application/json", Json.MAPPER.writeValueAsString(body) + "\n");
     }
+
+    static Answer problem(int status, @Nullable String message) {
+      return json(status, new Problem(String.valueOf(message)));
+    }
   }
 
   private AdminServer(Backend backend, Guard guard) {
     this.backend = backend;
     this.guard = guard;
-    this.routes = new Api(backend).routes();
+    at("/healthz").handler(context -> send(context, new Answer(200, TEXT, "ok\n")));
+    at("/readyz").handler(context -> send(context, readiness()));
+    at("/metrics")
+        .handler(context -> offLoop(context, () -> new Answer(200, METRICS, backend.metrics())));
+    at("/").handler(context -> send(context, page(context.request())));
+    Dashboard.FILES.forEach(
+        (path, file) ->
+            at(path).handler(context -> send(context, new Answer(200, file.type(), file.text()))));
+    // Routes are tried in order, so all that follow are behind the guard.
+    router.route().handler(this::admit).failureHandler(context -> send(context, refusal(context)));
+    new Operations(backend).routes().forEach(this::serve);
+    router.route().handler(context -> context.fail(new Refusal(404, NOTHING_HERE)));
+    router.errorHandler(400, context -> send(context, Answer.problem(400, MALFORMED)));
   }
 
   /** Throws a BindException if the address is taken. Port 0 stands for a free one. */
@@ -71,7 +92,7 @@ public final class AdminServer implements AutoCloseable {
                   new HttpServerOptions()
                       .setHttp2ClearTextEnabled(false)
                       .setIdleTimeout(IDLE_SECONDS))
-              .requestHandler(server::handle)
+              .requestHandler(server.router)
               .exceptionHandler(e -> LOG.debug("A connection to the admin port broke", e))
               .listen(SocketAddress.inetSocketAddress(address))
               .toCompletionStage()
@@ -94,26 +115,13 @@ public final class AdminServer implements AutoCloseable {
     vertx.close().await();
   }
 
-  private void handle(HttpServerRequest request) {
-    Future.succeededFuture(request)
-        .compose(this::answer)
-        .otherwise(failure -> refuse(request, failure))
-        .onSuccess(answer -> send(request.response(), answer));
+  private io.vertx.ext.web.Route at(String path) {
+    return router.route(path).useNormalizedPath(false);
   }
 
-  private Future<Answer> answer(HttpServerRequest request) {
-    return switch (Objects.toString(request.path(), "")) {
-      case "/healthz" -> Future.succeededFuture(new Answer(200, TEXT, "ok\n"));
-      case "/readyz" -> Future.succeededFuture(readiness());
-      case "/metrics" ->
-          offLoop(
-              () -> new Answer(200, "text/plain; version=0.0.4; charset=utf-8", backend.metrics()));
-      case "/" -> Future.succeededFuture(page(request));
-      default ->
-          Dashboard.file(request.path())
-              .map(file -> Future.succeededFuture(new Answer(200, file.type(), file.text())))
-              .orElseGet(() -> call(request));
-    };
+  private void admit(RoutingContext context) {
+    guard.admit(context.request());
+    context.next();
   }
 
   /** A browser sends no token by itself, so even a refusal carries the page that asks for it. */
@@ -134,72 +142,61 @@ public final class AdminServer implements AutoCloseable {
         : new Answer(503, TEXT, String.join("\n", obstacles) + "\n");
   }
 
-  private Future<Answer> call(HttpServerRequest request) {
-    guard.admit(request);
-    for (Route route : routes) {
-      Matcher path = route.path().matcher(Objects.toString(request.path(), ""));
-      if (!path.matches()) {
-        continue;
-      }
-      if (!route.method().equals(request.method())) {
-        request.response().putHeader("Allow", route.method().name());
-        throw new Refusal(405, "Use " + route.method() + " here.");
-      }
-      String peer = request.remoteAddress().hostAddress();
-      return body(request)
-          .map(body -> new Call(path, request.params(), body.toString(), peer))
-          .compose(call -> offLoop(() -> Answer.json(route.status(), route.answer().apply(call))));
+  private void serve(Route route) {
+    var served = at(route.path()).method(route.method());
+    if (route.method().equals(HttpMethod.POST)) {
+      served.handler(BodyHandler.create(false).setBodyLimit(MAX_BODY_BYTES));
     }
-    throw new Refusal(
-        404,
-        "Nothing is here. This is Runnel's admin port: try /api/v1/status. Webhooks have a port of their own.");
-  }
-
-  private static Future<Buffer> body(HttpServerRequest request) {
-    if (!request.method().equals(HttpMethod.POST)) {
-      return Future.succeededFuture(Buffer.buffer());
-    }
-    Buffer body = Buffer.buffer();
-    request.handler(
-        chunk -> {
-          if (body.length() <= MAX_BODY_BYTES) {
-            body.appendBuffer(chunk);
-          }
+    served.handler(
+        context -> {
+          var call =
+              new Call(
+                  context.pathParams(),
+                  context.request().params(),
+                  Objects.toString(context.body().buffer(), ""),
+                  context.request().remoteAddress().hostAddress());
+          offLoop(context, () -> Answer.json(route.status(), route.answer().apply(call)));
         });
-    return request
-        .end()
-        .map(
-            ended -> {
-              if (body.length() > MAX_BODY_BYTES) {
-                throw new Refusal(413, "A body may have " + MAX_BODY_BYTES + " bytes.");
-              }
-              return body;
+    at(route.path())
+        .handler(
+            context -> {
+              context.response().putHeader("Allow", route.method().name());
+              throw new Refusal(405, "Use " + route.method() + " here.");
             });
   }
 
-  private Future<Answer> offLoop(Callable<Answer> work) {
+  private void offLoop(RoutingContext context, Callable<Answer> work) {
     if (!calls.tryAcquire()) {
       throw new Refusal(503, MAX_CALLS + " requests are waiting already. Try again.");
     }
-    return vertx.executeBlocking(work, false).andThen(done -> calls.release());
+    vertx
+        .executeBlocking(work, false)
+        .andThen(done -> calls.release())
+        .onComplete(answer -> send(context, answer), context::fail);
   }
 
-  private static Answer refuse(HttpServerRequest request, Throwable failure) {
-    int status;
+  private static Answer refusal(RoutingContext context) {
+    Throwable failure = context.failure();
     if (failure instanceof Refusal refusal) {
-      status = refusal.status();
+      return Answer.problem(refusal.status(), refusal.getMessage());
     } else if (failure instanceof NotReadyException || failure instanceof Unavailable) {
-      status = 503;
-    } else if (failure instanceof IllegalArgumentException || request.response().closed()) {
-      status = 400;
-    } else {
-      LOG.error("Cannot answer {} {}", request.method(), request.path(), failure);
-      return Answer.json(500, new Problem("Runnel failed to answer. Its log has the cause."));
+      return Answer.problem(503, failure.getMessage());
+    } else if (failure instanceof IllegalArgumentException) {
+      return Answer.problem(400, failure.getMessage());
+    } else if (context.statusCode() == 413) {
+      return Answer.problem(413, "A body may have " + MAX_BODY_BYTES + " bytes.");
+    } else if (context.statusCode() < 500 || context.response().closed()) {
+      return Answer.problem(400, MALFORMED);
     }
-    return Answer.json(status, new Problem(String.valueOf(failure.getMessage())));
+    LOG.error("Cannot answer {} {}", context.request().method(), context.request().path(), failure);
+    return Answer.problem(500, "Runnel failed to answer. Its log has the cause.");
   }
 
-  private static void send(HttpServerResponse response, Answer answer) {
+  private static void send(RoutingContext context, Answer answer) {
+    HttpServerResponse response = context.response();
+    if (response.ended()) {
+      return; // A body that was refused as too long fails again when its sender hangs up.
+    }
     if (answer.status() == 401) {
       response.putHeader("WWW-Authenticate", "Bearer realm=\"runnel\"");
     }

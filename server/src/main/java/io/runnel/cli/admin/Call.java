@@ -1,16 +1,18 @@
 package io.runnel.cli.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.MultiMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 
 /** A request that the guard has admitted, as a route sees it. */
-record Call(Matcher path, MultiMap query, String body, String peer) {
+record Call(Map<String, String> path, MultiMap query, String body, String peer) {
 
-  /** The part of the path that the route names in braces. */
+  /** The part of the path that the route names after a colon. */
   String part(String name) {
-    return path.group(name);
+    return requireNonNull(path.get(name), name);
   }
 
   Optional<String> parameter(String name) {

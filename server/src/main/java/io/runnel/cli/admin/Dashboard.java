@@ -7,10 +7,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The dashboard's files. They hold no data: the page gets all that it shows from the API. */
 final class Dashboard {
@@ -20,7 +18,7 @@ final class Dashboard {
 
   static final File PAGE = read("index.html");
 
-  private static final Map<String, File> FILES =
+  static final Map<String, File> FILES =
       Stream.of(
               "api.js",
               "chart.js",
@@ -36,10 +34,6 @@ final class Dashboard {
   record File(String type, String text) {}
 
   private Dashboard() {}
-
-  static Optional<File> file(@Nullable String path) {
-    return Optional.ofNullable(path).map(FILES::get);
-  }
 
   private static File read(String name) {
     String type =

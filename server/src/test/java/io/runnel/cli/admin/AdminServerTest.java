@@ -134,6 +134,40 @@ class AdminServerTest {
     assertThat(send("GET /api/v1/jobs?pool=%zz", "", LOCAL)).startsWith("HTTP/1.1 400");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "GET /api/v1/fleets/, 200, cloud",
+    "GET /api/v1/fleets/cloud/jobs/7/, 503, No scaler",
+    "GET /api/v1/fleets/cloud/jobs/7?x=%zz, 400, error",
+    "GET /api/v1/fleets/%zz/overview, 400, error",
+    "DELETE /api/v1/fleets/cloud/jobs/7, 405, Allow: GET",
+    "POST /api/v1/drains, 400, error",
+    "GET /api/v1/%zz, 404, Nothing is here",
+    "GET /dashboard/../api/v1/fleets, 404, Nothing is here",
+    "GET /dashboard/other.js, 404, Nothing is here"
+  })
+  void anOddRequestIsGuardedAndGetsTheUsualHeaders(String request, int status, String text)
+      throws IOException {
+    start(new Guard(false, () -> token));
+
+    assertThat(send(request, "", LOCAL, JSON)).startsWith("HTTP/1.1 401");
+    assertThat(send(request, "", LOCAL, JSON, "Authorization: Bearer letmein"))
+        .startsWith("HTTP/1.1 " + status)
+        .contains(text, "application/json", "Runnel-Api: v1", "nosniff");
+  }
+
+  @Test
+  void aProbeNeedsNoHostAndMayUseAnyMethod() throws IOException {
+    start(new Guard(false, null));
+
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      socket.setSoTimeout(30_000);
+      socket.getOutputStream().write("OPTIONS /healthz HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.0 200");
+    }
+  }
+
   @Test
   void withoutAScalerAJobIsUnavailableAndNotUnknown() throws IOException {
     start(new Guard(true, null));

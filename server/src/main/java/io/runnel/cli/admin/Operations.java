@@ -18,12 +18,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** The operations under /api/v1. */
-final class Api {
+final class Operations {
   private final Backend backend;
   private final JobQueries jobs;
   private final PastQueries past;
 
-  Api(Backend backend) {
+  Operations(Backend backend) {
     this.backend = backend;
     this.jobs = new JobQueries(backend);
     this.past = new PastQueries(backend);
@@ -37,17 +37,17 @@ final class Api {
         Route.get("/api/v1/doctor", call -> doctor(fleets(call))),
         Route.get("/api/v1/jobs", call -> jobs.list(fleets(call), JobFilter.of(call))),
         Route.get(
-            "/api/v1/fleets/{fleet}/jobs/{id}",
+            "/api/v1/fleets/:fleet/jobs/:id",
             call -> jobs.find(known(call.part("fleet")), jobId(call))),
         Route.get(
-            "/api/v1/fleets/{fleet}/jobs/{id}/history",
+            "/api/v1/fleets/:fleet/jobs/:id/history",
             call -> jobs.story(known(call.part("fleet")), jobId(call))),
-        Route.get("/api/v1/fleets/{fleet}/overview", call -> overview(known(call.part("fleet")))),
+        Route.get("/api/v1/fleets/:fleet/overview", call -> overview(known(call.part("fleet")))),
         Route.get(
-            "/api/v1/fleets/{fleet}/activity",
+            "/api/v1/fleets/:fleet/activity",
             call -> past.activity(known(call.part("fleet")), call)),
         Route.get(
-            "/api/v1/fleets/{fleet}/moment", call -> past.moment(known(call.part("fleet")), call)),
+            "/api/v1/fleets/:fleet/moment", call -> past.moment(known(call.part("fleet")), call)),
         Route.post("/api/v1/drains", this::drain));
   }
 
