@@ -3,10 +3,18 @@ package io.runnel.ingest;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.KafkaProbe;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Topic;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +32,10 @@ public final class Ingest implements AutoCloseable {
 
   private final @Nullable WebhookServer webhooks;
   private final @Nullable Ownership ownership;
-  private final LogProbe probe;
+  private final KafkaProbe probe;
 
-  private Ingest(@Nullable WebhookServer webhooks, @Nullable Ownership ownership, LogProbe probe) {
+  private Ingest(
+      @Nullable WebhookServer webhooks, @Nullable Ownership ownership, KafkaProbe probe) {
     this.webhooks = webhooks;
     this.ownership = ownership;
     this.probe = probe;
@@ -51,8 +60,18 @@ public final class Ingest implements AutoCloseable {
                 asking,
                 newer,
                 (fleet, cursors) -> new Inquiries(fleet, cursors, events, meters, started));
-    return new Ingest(
-        webhooks, ownership, new LogProbe(log, fleets.stream().map(FleetSources::name).toList()));
+    return new Ingest(webhooks, ownership, probe(log, fleets));
+  }
+
+  /** Asks whether the fleets' partitions have a leader that answers. */
+  private static KafkaProbe probe(Log log, List<FleetSources> fleets) {
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    fleets.forEach(it -> ends.put(log.partition(Topic.EVENTS, it.name()), OffsetSpec.latest()));
+    return new KafkaProbe(
+        Admin.create(log.settings().client(Map.of())),
+        admin -> admin.listOffsets(ends, new ListOffsetsOptions().timeoutMs(3_000)).all(),
+        offsets -> {},
+        failure -> {});
   }
 
   /** The webhook port, or -1 if no fleet takes webhooks and so none is open. */
@@ -62,7 +81,7 @@ public final class Ingest implements AutoCloseable {
 
   /** Whether the log could take an event a moment ago. */
   public boolean isReady() {
-    return probe.isReachable();
+    return probe.isAnswered();
   }
 
   /** How a fleet's pulling, polling and repair are going in this process. Calls nothing. */

@@ -1,9 +1,8 @@
 package io.runnel.cli.run;
 
-import static java.time.Duration.ofSeconds;
-
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.log.KafkaProbe;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
@@ -14,10 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.KafkaException;
@@ -32,25 +27,28 @@ import org.slf4j.LoggerFactory;
  */
 final class KafkaWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaWatch.class);
-  private static final Duration EVERY = ofSeconds(2);
   private static final int PATIENCE_MILLIS = 4_000;
 
   private final KafkaSettings settings;
-  private final Admin admin;
+  private final KafkaProbe probe;
   private final CompletableFuture<String> clusterId = new CompletableFuture<>();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "kafka-watch"));
   private volatile @Nullable Instant downSince;
 
   KafkaWatch(KafkaSettings settings) {
     this.settings = settings;
     try {
-      this.admin = Admin.create(settings.client(Map.of("client.id", "runnel-watch")));
+      this.probe =
+          new KafkaProbe(
+              Admin.create(settings.client(Map.of("client.id", "runnel-watch"))),
+              admin ->
+                  admin
+                      .describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS))
+                      .clusterId(),
+              this::answered,
+              this::failed);
     } catch (KafkaException e) {
       throw unusable(Objects.requireNonNullElse(e.getCause(), e));
     }
-    var unused =
-        timer.scheduleWithFixedDelay(this::probe, 0, EVERY.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** Empty until Kafka first answers. Throws {@link CannotRun} if that answer was a refusal. */
@@ -87,37 +85,30 @@ final class KafkaWatch implements AutoCloseable {
     }
   }
 
-  private void probe() {
+  private void answered(String id) {
     Instant since = downSince;
-    try {
-      clusterId.complete(
-          admin
-              .describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS))
-              .clusterId()
-              .get());
-      if (since != null) {
-        LOG.info(
-            "Kafka at {} answers, after {}.",
-            settings.bootstrapServers(),
-            Durations.format(Duration.between(since, Instant.now())));
-      }
-      downSince = null;
-    } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      if (!(cause instanceof RetriableException) && clusterId.completeExceptionally(cause)) {
-        return;
-      }
-      if (since == null) {
-        downSince = Instant.now();
-        LOG.warn(
-            "Kafka at {} does not answer. {}",
-            settings.bootstrapServers(),
-            clusterId.isDone()
-                ? "Until it does, webhooks get 503 and pools keep their sizes."
-                : "Waiting for it. Check the address, and kafka.properties if it needs TLS or SASL.");
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    clusterId.complete(id);
+    if (since != null) {
+      LOG.info(
+          "Kafka at {} answers, after {}.",
+          settings.bootstrapServers(),
+          Durations.format(Duration.between(since, Instant.now())));
+    }
+    downSince = null;
+  }
+
+  private void failed(Throwable cause) {
+    if (!(cause instanceof RetriableException) && clusterId.completeExceptionally(cause)) {
+      return;
+    }
+    if (downSince == null) {
+      downSince = Instant.now();
+      LOG.warn(
+          "Kafka at {} does not answer. {}",
+          settings.bootstrapServers(),
+          clusterId.isDone()
+              ? "Until it does, webhooks get 503 and pools keep their sizes."
+              : "Waiting for it. Check the address, and kafka.properties if it needs TLS or SASL.");
     }
   }
 
@@ -130,7 +121,6 @@ final class KafkaWatch implements AutoCloseable {
 
   @Override
   public void close() {
-    timer.shutdownNow();
-    admin.close(Duration.ZERO);
+    probe.close();
   }
 }
