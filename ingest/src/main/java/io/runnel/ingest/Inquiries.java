@@ -29,7 +29,7 @@ final class Inquiries implements AutoCloseable {
   Inquiries(
       FleetSources fleet, Cursors cursors, Events events, MeterRegistry meters, Instant started) {
     GitHub github = requireNonNull(fleet.github());
-    JobUpdates updates = new JobUpdates(fleet.name(), events, meters);
+    Appender updates = new Appender(fleet.name(), events, meters);
     health = new Health(fleet.name(), meters);
     routines = new Routines("ingest-" + fleet.name(), health);
     polls = new Routines("poll-" + fleet.name(), health);

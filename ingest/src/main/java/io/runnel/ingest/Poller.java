@@ -36,14 +36,14 @@ final class Poller implements Routines.Step {
 
   private final Runs runs;
   private final Clock clock;
-  private final JobUpdates updates;
+  private final Appender updates;
 
   /** What the log has been told of each job, by run and job. */
   private final Map<Long, Map<Long, Told>> followed = new HashMap<>();
 
   private final Map<Long, Rest> resting = new HashMap<>();
 
-  Poller(Runs runs, JobUpdates updates, Clock clock) {
+  Poller(Runs runs, Appender updates, Clock clock) {
     this.clock = clock;
     this.runs = runs;
     this.updates = updates;

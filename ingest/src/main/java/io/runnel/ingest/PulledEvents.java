@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns pulled deliveries into events. */
-record PulledEvents(JobUpdates updates) implements Puller.Receiver {
+record PulledEvents(Appender updates) implements Puller.Receiver {
   private static final Logger LOG = LoggerFactory.getLogger(PulledEvents.class);
 
   @Override

@@ -34,14 +34,14 @@ final class Repair implements Routines.Step {
   }
 
   private final GitHub github;
-  private final JobUpdates updates;
+  private final Appender updates;
   private final Health health;
   private final Set<String> organizations = new LinkedHashSet<>();
   private final Map<RunKey, Set<Long>> jobsByRun = new LinkedHashMap<>();
   private final Set<RunKey> failedOnce = new HashSet<>();
   private boolean lastWasGroups;
 
-  Repair(GitHub github, JobUpdates updates, Health health) {
+  Repair(GitHub github, Appender updates, Health health) {
     this.github = github;
     this.updates = updates;
     this.health = health;

@@ -170,12 +170,11 @@ final class Webhooks {
                         back ->
                             answer.accept(
                                 failure == null
-                                    ? new Outcome(
-                                        202, "Stored: " + JobUpdates.describe(update) + ".")
+                                    ? new Outcome(202, "Stored: " + Appender.describe(update) + ".")
                                     : new Outcome(
                                         503,
                                         "Kafka did not confirm within 8 seconds that "
-                                            + JobUpdates.describe(update)
+                                            + Appender.describe(update)
                                             + ". Check Kafka, then redeliver it, or let pull recover it.",
                                         "Kafka did not confirm a delivery within 8 seconds. Check Kafka, then redeliver it, or let pull recover it."))));
   }

@@ -22,7 +22,7 @@ abstract class AgainstStandIn {
   @AutoClose final StandInGitHub standIn = StandInGitHub.start();
   final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   final MemoryEvents events = new MemoryEvents();
-  final JobUpdates updates = new JobUpdates("cloud", events, meters);
+  final Appender updates = new Appender("cloud", events, meters);
   final GitHub github = client(new Credentials.Token(standIn.credentials()::token));
 
   final GitHub client(Credentials credentials) {

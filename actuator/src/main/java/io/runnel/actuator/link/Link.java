@@ -49,7 +49,7 @@ public final class Link {
   private final MeterRegistry meters;
   private final Consumer<PoolId> wake;
   private final Loop sender;
-  private final Ledger ledger = new Ledger();
+  private final Outbox outbox = new Outbox();
   private final Map<PoolId, Scale> scales = new HashMap<>();
   private final Map<PoolId, Map<String, Mark>> marks = new HashMap<>();
   private @Nullable Session session;
@@ -108,17 +108,17 @@ public final class Link {
 
   public synchronized void close() {
     session = null;
-    ledger.pause();
+    outbox.pause();
   }
 
   public synchronized void declare(PoolReport pool) {
-    ledger.declare(pool);
+    outbox.declare(pool);
     sendSoon();
   }
 
   public synchronized void observe(PoolId pool, List<RunnerReport> runners) {
-    boolean regained = ledger.isUnobserved(pool);
-    ledger.observe(pool, runners);
+    boolean regained = outbox.isUnobserved(pool);
+    outbox.observe(pool, runners);
     if (regained && session != null) {
       // Only a snapshot tells the scaler of runners that went before this actuator first saw them.
       reopen(Duration.ZERO);
@@ -129,12 +129,12 @@ public final class Link {
   /** In place of {@link #observe}, while the pool's pods cannot be known. */
   @Internal
   public synchronized void lose(PoolId pool) {
-    ledger.lose(pool);
+    outbox.lose(pool);
     sendSoon();
   }
 
   public synchronized void remove(PoolId pool) {
-    ledger.remove(pool);
+    outbox.remove(pool);
     sendSoon();
   }
 
@@ -143,16 +143,16 @@ public final class Link {
     meters
         .counter("runnel.actuator.actions", "fleet", fleet, "reason", action.reason().code())
         .increment();
-    ledger.add(action);
+    outbox.add(action);
     sendSoon();
   }
 
   public synchronized Standing standing(PoolId pool) {
     return new Standing(
-        session != null && isCurrent() && ledger.isDeclaredBy(pool, session.answered()),
+        session != null && isCurrent() && outbox.isDeclaredBy(pool, session.answered()),
         scales.get(pool),
         Map.copyOf(marks.getOrDefault(pool, Map.of())),
-        ledger.unanswered(pool));
+        outbox.unanswered(pool));
   }
 
   /** Whether the scaler has accepted a recent report. */
@@ -231,17 +231,17 @@ public final class Link {
     }
     if (answer.verdict() != Command.Verdict.ACCEPTED) {
       reopen(refused ? heartbeat() : AFTER_A_FAILURE);
-      return ledger.pools();
+      return outbox.pools();
     }
     boolean wasCurrent = isCurrent();
-    Set<PoolId> released = ledger.answer(current.answered(), answer.sequence());
+    Set<PoolId> released = outbox.answer(current.answered(), answer.sequence());
     current.accept(answer.sequence());
-    return isCurrent() == wasCurrent ? released : ledger.pools();
+    return isCurrent() == wasCurrent ? released : outbox.pools();
   }
 
   private void reopen(Duration pause) {
     session = new Session();
-    ledger.rewind();
+    outbox.rewind();
     cutTo = 0;
     notBefore = Instant.now().plus(pause);
     heartbeatAt = notBefore;
@@ -249,7 +249,7 @@ public final class Link {
   }
 
   private void sendSoon() {
-    if (session != null && !underWay && ledger.hasUnsent()) {
+    if (session != null && !underWay && outbox.hasUnsent()) {
       sender.wake();
     }
   }
@@ -260,7 +260,7 @@ public final class Link {
       return;
     }
     Instant now = Instant.now();
-    Instant due = ledger.hasUnsent() ? notBefore : heartbeatAt;
+    Instant due = outbox.hasUnsent() ? notBefore : heartbeatAt;
     if (now.isBefore(due)) {
       sender.wakeAt(due);
       return;
@@ -276,10 +276,10 @@ public final class Link {
       return;
     }
     long sequence = current.send();
-    Ledger.Changes changes = ledger.take(sequence);
-    boolean caughtUp = !ledger.hasUnsentState() && current.caughtUp(sequence);
+    Outbox.Changes changes = outbox.take(sequence);
+    boolean caughtUp = !outbox.hasUnsentState() && current.caughtUp(sequence);
     // Format 1 cannot say that a pool is unobserved, so there the snapshot is left open instead.
-    boolean endsSnapshot = caughtUp && (format > 1 || !ledger.hasUnobserved());
+    boolean endsSnapshot = caughtUp && (format > 1 || !outbox.hasUnobserved());
     ClusterReport report =
         new ClusterReport(
             cluster,
@@ -325,7 +325,7 @@ public final class Link {
             fleet,
             failure.toString());
       }
-      report.actions().forEach(ledger::add);
+      report.actions().forEach(outbox::add);
       if (from.equals(session)) {
         reopen(AFTER_A_FAILURE);
       }

@@ -14,15 +14,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Appends what was pulled, polled or checked for one fleet, and waits until it is durable. */
-record JobUpdates(String fleet, Events events, MeterRegistry meters) {
-  private static final Logger LOG = LoggerFactory.getLogger(JobUpdates.class);
+record Appender(String fleet, Events events, MeterRegistry meters) {
+  private static final Logger LOG = LoggerFactory.getLogger(Appender.class);
 
   /** Throws an UncheckedIOException unless all of them are durable. */
   void store(List<JobUpdate> updates) {
-    updates.stream()
-        .map(update -> events.append(fleet, update))
-        .toList()
-        .forEach(JobUpdates::await);
+    updates.stream().map(update -> events.append(fleet, update)).toList().forEach(Appender::await);
     for (JobUpdate update : updates) {
       String source = update.source().name().toLowerCase(Locale.ROOT);
       meters.counter("runnel_ingest_updates", "fleet", fleet, "source", source).increment();

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is true of a fleet's pools here, and which of it the scaler has yet to hear. No locks. */
-final class Ledger {
+final class Outbox {
   /** Measured in characters of text, which are more than the bytes that Avro needs. */
   private static final int MAX_REPORT = 150_000;
 
