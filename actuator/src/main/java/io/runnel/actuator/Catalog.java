@@ -6,6 +6,7 @@ import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Declarations;
+import io.runnel.actuator.pool.FleetReach;
 import io.runnel.actuator.pool.Hras;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
@@ -61,7 +62,7 @@ final class Catalog {
     Member member = null;
     List<Declaration> refused = new ArrayList<>();
     for (Declaration claim : declarations.find(namespace, name, new Problems())) {
-      List<ServedFleet> candidates = fleetsOf(claim);
+      List<ServedFleet> candidates = FleetReach.candidates(claim, fleets);
       if (candidates.size() != 1) {
         refused.add(claim.withTrouble(new Trouble(Reason.INVALID_POOL, noFleet(claim))));
       } else if (member != null) {
@@ -102,7 +103,7 @@ final class Catalog {
     Declaration pool =
         declarations.read(
             Kind.CONFIG_MAP, Anchor.asDrainingPool(anchor), namespace, new Problems());
-    List<ServedFleet> candidates = fleetsOf(pool);
+    List<ServedFleet> candidates = FleetReach.candidates(pool, fleets);
     if (candidates.size() != 1
         || (member != null
             && member.pool().ownsPods()
@@ -110,13 +111,6 @@ final class Catalog {
       return null;
     }
     return new Member(check(pool, candidates.get(0)), candidates.get(0));
-  }
-
-  private List<ServedFleet> fleetsOf(Declaration pool) {
-    return fleets.stream()
-        .filter(fleet -> fleet.covers(pool.namespace()))
-        .filter(fleet -> pool.fleet() == null || fleet.name().equals(pool.fleet()))
-        .toList();
   }
 
   private String noFleet(Declaration pool) {

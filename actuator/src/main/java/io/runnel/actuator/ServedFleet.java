@@ -1,5 +1,6 @@
 package io.runnel.actuator;
 
+import io.runnel.actuator.pool.FleetReach;
 import io.runnel.github.GitHub;
 import io.runnel.schemas.Scope;
 import java.util.List;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param namespaces those that may declare its pools; empty for all
  * @param github null without credentials, which only pools with a template need
  */
-public record ServedFleet(String name, List<Namespace> namespaces, @Nullable GitHub github) {
+public record ServedFleet(String name, List<Namespace> namespaces, @Nullable GitHub github)
+    implements FleetReach {
 
   /**
    * A namespace, and where its pools may register runners.
@@ -20,6 +22,7 @@ public record ServedFleet(String name, List<Namespace> namespaces, @Nullable Git
    */
   public record Namespace(String name, List<String> scopes) {}
 
+  @Override
   public boolean covers(String namespace) {
     return namespaces.isEmpty() || namespaces.stream().anyMatch(it -> it.name().equals(namespace));
   }

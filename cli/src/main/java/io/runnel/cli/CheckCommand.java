@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.pool.Declaration;
+import io.runnel.actuator.pool.FleetReach;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
@@ -158,13 +159,9 @@ final class CheckCommand extends Subcommand {
 
   private static Optional<String> whyUnserved(Declaration pool, List<FleetConfig> fleets) {
     List<ServedFleet> serving =
-        fleets.stream()
-            .map(fleet -> new ServedFleet(fleet.name(), fleet.namespaces(), null))
-            .filter(
-                fleet ->
-                    fleet.covers(pool.namespace())
-                        && (pool.fleet() == null || fleet.name().equals(pool.fleet())))
-            .toList();
+        FleetReach.candidates(
+            pool,
+            fleets.stream().map(it -> new ServedFleet(it.name(), it.namespaces(), null)).toList());
     if (serving.size() != 1) {
       return Optional.of(
           serving.isEmpty()
