@@ -20,7 +20,6 @@ import io.runnel.actuator.target.Target;
 import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
-import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Schedules;
@@ -250,14 +249,10 @@ final class PoolLoop {
   /** The minimum that is filled in a hold. The last order is the only news of a drain. */
   private static int floor(Declaration pool, Standing standing, Link link, Instant now) {
     Command.Scale last = standing.scale();
-    if (standing.current()
-        || !link.isHolding()
-        || pool.spec().draining()
-        || (last != null && last.reason() == Reason.DRAINING)) {
-      return 0;
-    }
-    PoolSpec.Limits limits = Schedules.limits(pool.spec(), now);
-    return Math.min(limits.maxRunners(), Math.max(limits.minRunners(), limits.minIdle()));
+    boolean drained = last != null && last.reason() == Reason.DRAINING;
+    return standing.current() || !link.isHolding()
+        ? 0
+        : Schedules.size(Schedules.inForce(pool.spec(), drained, now), 0);
   }
 
   private void show(Summary summary, Link link, Target target, Instant now) {

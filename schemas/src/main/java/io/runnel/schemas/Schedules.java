@@ -39,6 +39,19 @@ public final class Schedules {
     return usual;
   }
 
+  /** A pool that drains, by its manifest or by an order, keeps no runner for jobs to come. */
+  @Internal
+  public static Limits inForce(PoolSpec pool, boolean drained, Instant now) {
+    Limits limits = limits(pool, now);
+    return drained || pool.draining() ? new Limits(0, limits.maxRunners(), 0, null) : limits;
+  }
+
+  /** The size that the limits give a pool with so many jobs. */
+  @Internal
+  public static int size(Limits limits, int jobs) {
+    return Math.min(limits.maxRunners(), Math.max(limits.minRunners(), jobs + limits.minIdle()));
+  }
+
   public static @Nullable Instant nextChange(PoolSpec pool, Instant now) {
     if (pool.schedules().isEmpty()) {
       return null;

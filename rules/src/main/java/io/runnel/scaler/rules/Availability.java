@@ -2,6 +2,7 @@ package io.runnel.scaler.rules;
 
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.schemas.PoolSpec.Limits;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Schedules;
 import io.runnel.schemas.decision.Change.FleetChange;
@@ -27,9 +28,13 @@ final class Availability {
     return !isDraining(turn, pool) && !isSilent(turn, pool) && (cap == null || cap.jobs() > 0);
   }
 
+  static Limits limits(Turn turn, PoolLoad pool) {
+    return Schedules.inForce(pool.spec(), isDraining(turn, pool), turn.now);
+  }
+
   static int capacity(Turn turn, PoolLoad pool) {
     Pool.Cap cap = pool.pool().cap();
-    int maximum = Schedules.limits(pool.spec(), turn.now).maxRunners();
+    int maximum = limits(turn, pool).maxRunners();
     return !isAvailable(turn, pool) ? 0 : cap == null ? maximum : Math.min(maximum, cap.jobs());
   }
 
@@ -42,7 +47,7 @@ final class Availability {
   /** Continues a sentence that starts with the pool's id. */
   static String whyNoRoom(Turn turn, PoolLoad pool) {
     Pool.Cap cap = pool.pool().cap();
-    int maximum = Schedules.limits(pool.spec(), turn.now).maxRunners();
+    int maximum = limits(turn, pool).maxRunners();
     if (isDraining(turn, pool)) {
       return "is draining";
     } else if (isSilent(turn, pool)) {

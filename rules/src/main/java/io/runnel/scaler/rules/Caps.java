@@ -2,7 +2,6 @@ package io.runnel.scaler.rules;
 
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
-import io.runnel.schemas.Schedules;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.state.Pool.Cap;
 import java.time.Duration;
@@ -89,7 +88,7 @@ final class Caps {
       return new Cap(jobs, cap.cause(), cap.strikes(), nextRaise);
     } else if (!turn.hasCome(cap.raiseAt()) || !pool.unschedulable.isEmpty()) {
       return new Cap(jobs, cap.cause(), cap.strikes(), cap.raiseAt());
-    } else if (jobs >= Schedules.limits(pool.spec(), turn.now).maxRunners()) {
+    } else if (jobs >= Availability.limits(turn, pool).maxRunners()) {
       return null;
     }
     return new Cap(jobs + Math.max(1, jobs / 2), cap.cause(), cap.strikes(), nextRaise);

@@ -34,11 +34,7 @@ final class Sizes {
     this.turn = turn;
     this.load = load;
     this.pool = load.pool();
-    Limits scheduled = Schedules.limits(pool.spec(), turn.now);
-    this.limits =
-        Availability.isDraining(turn, load)
-            ? new Limits(0, scheduled.maxRunners(), 0, null)
-            : scheduled;
+    this.limits = Availability.limits(turn, load);
     this.suspects = Suspects.of(turn, load);
     this.help = !load.overdue.isEmpty() && load.jobs() < Availability.capacity(turn, load) ? 1 : 0;
     long needed = (long) load.jobs() + limits.minIdle() + backlogAskedFor();

@@ -103,10 +103,7 @@ final class ArcModel {
   private void reconcile() {
     PoolSpec.Limits limits = Schedules.limits(pool.spec, time.instant());
     long reserved = reservations.stream().filter(effective -> !hasExpired(effective)).count();
-    int wanted =
-        (int)
-            Math.min(
-                limits.maxRunners(), Math.max(limits.minRunners(), limits.minIdle()) + reserved);
+    int wanted = (int) Math.min(limits.maxRunners(), Schedules.size(limits, 0) + reserved);
     if (wanted > replicas) {
       scaledOutAt = time.now();
     }

@@ -76,10 +76,7 @@ final class OracleModel {
 
   private void resize(Share share) {
     PoolModel pool = share.pool;
-    int wanted =
-        Math.min(
-            share.maximum,
-            Math.max(share.limits.minRunners(), share.jobs + share.limits.minIdle()));
+    int wanted = Math.min(share.maximum, Schedules.size(share.limits, share.jobs));
     for (int pods = share.pods; pods < wanted; pods++) {
       pool.create();
       grownAt.put(pool, world.time.now());
