@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import io.runnel.cli.api.Json;
 import io.runnel.cli.api.Problem;
 import io.runnel.cli.config.Secret;
+import io.runnel.schemas.Internal;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** Calls the admin API, for one fleet or for all. Each method throws a {@link Failure}. */
-final class AdminClient {
+@Internal
+public final class AdminClient {
   /** Doctor waits for GitHub, Kafka and a cluster, any of which may be down. */
   private static final Duration PATIENCE = ofSeconds(90);
 
@@ -36,27 +38,27 @@ final class AdminClient {
   private final @Nullable Secret token;
   private final @Nullable String fleet;
 
-  AdminClient(URI server, @Nullable Secret token, @Nullable String fleet) {
+  public AdminClient(URI server, @Nullable Secret token, @Nullable String fleet) {
     this.server = server;
     this.token = token;
     this.fleet = fleet;
   }
 
-  <T> T get(String path, Class<T> type) throws InterruptedException {
+  public <T> T get(String path, Class<T> type) throws InterruptedException {
     return get(path, Map.of(), type);
   }
 
-  <T> T get(String path, Map<String, String> query, Class<T> type) throws InterruptedException {
+  public <T> T get(String path, Map<String, String> query, Class<T> type) throws InterruptedException {
     return read(send(request(path, query)), type);
   }
 
   /** Empty for a 404 of Runnel's. */
-  <T> Optional<T> find(String path, Class<T> type) throws InterruptedException {
+  public <T> Optional<T> find(String path, Class<T> type) throws InterruptedException {
     HttpResponse<String> response = send(request(path, Map.of()));
     return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(response, type));
   }
 
-  <T> T post(String path, Record body, Class<T> type) throws InterruptedException {
+  public <T> T post(String path, Record body, Class<T> type) throws InterruptedException {
     return read(
         send(
             request(path, Map.of())

@@ -12,6 +12,7 @@ import io.runnel.cli.config.Config;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.FleetConfig;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,8 @@ import picocli.CommandLine.Parameters;
       "Validate configuration and pool files, and show what Runnel makes of them.",
       "It reads nothing else: no cluster, broker or GitHub. Exits with 2 if a file is invalid."
     })
-final class CheckCommand extends Subcommand {
+@Internal
+public final class CheckCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..*",
@@ -78,7 +80,7 @@ final class CheckCommand extends Subcommand {
       boolean draining) {}
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     if (files.isEmpty() && configFile == null) {
       throw Failure.wrongUse("Name a file to check: runnel check FILE...");
     }

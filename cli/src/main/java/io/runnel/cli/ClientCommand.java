@@ -3,12 +3,14 @@ package io.runnel.cli;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.config.Secret;
+import io.runnel.schemas.Internal;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A subcommand that asks a running Runnel. */
-abstract class ClientCommand extends Subcommand {
+@Internal
+public abstract class ClientCommand extends Subcommand {
   @Option(
       names = "--server",
       paramLabel = "URL",
@@ -31,12 +33,12 @@ abstract class ClientCommand extends Subcommand {
       paramLabel = "NAME",
       order = LAST - 2,
       description = "Only this fleet.")
-  @Nullable String fleet;
+  protected @Nullable String fleet;
 
   @Option(names = "--json", order = LAST - 1, description = "Print the result as JSON.")
-  boolean json;
+  protected boolean json;
 
-  final AdminClient client() {
+  protected final AdminClient client() {
     if (fleet != null) {
       Failure.check("--fleet", fleet, Forms::name);
     }

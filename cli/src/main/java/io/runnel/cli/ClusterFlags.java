@@ -7,6 +7,7 @@ import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.cli.run.Plan;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,8 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** Which cluster an actuator serves, and where its pools come from. */
-final class ClusterFlags {
+@Internal
+public final class ClusterFlags {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterFlags.class);
 
   @Option(
@@ -101,7 +103,7 @@ final class ClusterFlags {
     return pools;
   }
 
-  static Config access(@Nullable Path kubeconfig, Map<String, String> environment) {
+  public static Config access(@Nullable Path kubeconfig, Map<String, String> environment) {
     return ClusterAccess.complete(
         kubeconfig == null ? lookUp(environment) : read(kubeconfig), environment);
   }

@@ -3,6 +3,7 @@ package io.runnel.cli;
 import io.runnel.cli.api.Json;
 import io.runnel.cli.logging.Printable;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,7 +17,8 @@ import tools.jackson.core.util.DefaultPrettyPrinter;
 import tools.jackson.core.util.Separators;
 
 /** Prints results. Whatever passes through it stays text, whoever wrote it. */
-final class Console {
+@Internal
+public final class Console {
   private static final String NONE = "-";
 
   private final PrintWriter out;
@@ -25,15 +27,15 @@ final class Console {
     this.out = out;
   }
 
-  void blank() {
+  public void blank() {
     out.println();
   }
 
-  void line(String text) {
+  public void line(String text) {
     out.println(Printable.of(text));
   }
 
-  void json(Record result) {
+  public void json(Record result) {
     var separators =
         Separators.createDefaultInstance()
             .withObjectNameValueSpacing(Separators.Spacing.AFTER)
@@ -47,31 +49,31 @@ final class Console {
   }
 
   /** The heading names the columns, with spaces between them. */
-  Table table(String heading) {
+  public Table table(String heading) {
     return new Table().row((Object[]) heading.split(" ", -1));
   }
 
   /** Columns without a heading. */
-  Table table() {
+  public Table table() {
     return new Table();
   }
 
   /** To the second, and from an hour on to the minute: 45s, 3m20s, 26h4m. */
-  static String age(Instant then, Instant now) {
+  public static String age(Instant then, Instant now) {
     Duration age = then.isAfter(now) ? Duration.ZERO : Duration.between(then, now);
     return Durations.format(
         age.truncatedTo(age.toHours() > 0 ? ChronoUnit.MINUTES : ChronoUnit.SECONDS));
   }
 
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 
   /** Aligned columns. A cell that is null or an empty list shows a dash. */
-  final class Table {
+  public final class Table {
     private final List<List<String>> rows = new ArrayList<>();
 
-    Table row(@Nullable Object... cells) {
+    public Table row(@Nullable Object... cells) {
       List<String> row = new ArrayList<>();
       for (Object cell : cells) {
         row.add(Printable.of(text(cell)));
@@ -80,11 +82,11 @@ final class Console {
       return this;
     }
 
-    void print() {
+    public void print() {
       print("");
     }
 
-    void print(String indent) {
+    public void print(String indent) {
       int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
       for (List<String> row : rows) {
         for (int i = 0; i < row.size(); i++) {

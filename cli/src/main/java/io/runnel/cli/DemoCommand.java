@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.cli.logging.Logging;
 import io.runnel.cli.run.Server;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import java.net.URI;
 import java.time.Duration;
@@ -16,7 +17,8 @@ import picocli.CommandLine.Option;
       "Watch Runnel scale: the real services and a real broker, against stand-ins for GitHub and a cluster.",
       "It stays on loopback and leaves nothing behind. Of --config it takes only the timing."
     })
-final class DemoCommand extends Subcommand {
+@Internal
+public final class DemoCommand extends Subcommand {
   private static final Duration TIME_TO_READ = Duration.ofMillis(1_500);
   private static final String OWN_JOB =
       "{\"action\":\"queued\",\"workflow_job\":{\"id\":42,\"run_id\":1,\"name\":\"my job\",\"status\":\"queued\","
@@ -31,12 +33,12 @@ final class DemoCommand extends Subcommand {
   boolean json;
 
   @Override
-  Logging.Detail usualLogLevel() {
+  protected Logging.Detail usualLogLevel() {
     return Logging.Detail.WARN;
   }
 
   @Override
-  int run(Console console) throws InterruptedException {
+  protected int run(Console console) throws InterruptedException {
     Timing timing = config().timing();
     Console narrator = json ? stderr() : console;
     narrator.line(

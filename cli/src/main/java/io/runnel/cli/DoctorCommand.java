@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.cli.api.Findings;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Internal;
 import java.util.Comparator;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -12,11 +13,12 @@ import picocli.CommandLine.Command;
       "Find out why nothing is scaling. Each finding comes with its fix.",
       "A process examines what its own roles use, so where roles are split, ask each. Exits with 1 on a fault."
     })
-final class DoctorCommand extends ClientCommand {
+@Internal
+public final class DoctorCommand extends ClientCommand {
   private static final String UNDER = " ".repeat(9);
 
   @Override
-  int run(Console console) throws InterruptedException {
+  protected int run(Console console) throws InterruptedException {
     Findings findings = examine(client());
     if (json) {
       console.json(findings);

@@ -1,13 +1,15 @@
 package io.runnel.cli;
 
+import io.runnel.schemas.Internal;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Manifests as a result. In JSON they are a List, which kubectl takes too. */
-record Documents(String apiVersion, String kind, List<? extends JsonNode> items) {
+@Internal
+public record Documents(String apiVersion, String kind, List<? extends JsonNode> items) {
 
-  static void print(Console console, List<? extends JsonNode> manifests, boolean json) {
+  public static void print(Console console, List<? extends JsonNode> manifests, boolean json) {
     if (json) {
       console.json(new Documents("v1", "List", manifests));
     } else {

@@ -1,6 +1,7 @@
 package io.runnel.cli;
 
 import io.runnel.cli.api.PoolInfo;
+import io.runnel.schemas.Internal;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -10,7 +11,8 @@ import picocli.CommandLine.Command;
       "Send a cluster's or a pool's jobs elsewhere, and let its running ones finish.",
       "The order is an event in the log, so it holds against a restart or a GitOps sync."
     })
-final class DrainCommand extends DrainOrderCommand {
+@Internal
+public final class DrainCommand extends DrainOrderCommand {
   DrainCommand() {
     super(true);
   }

@@ -49,7 +49,7 @@ abstract class DrainOrderCommand extends ClientCommand {
   abstract Optional<String> outstanding(PoolInfo pool);
 
   @Override
-  final int run(Console console) throws InterruptedException {
+  protected final int run(Console console) throws InterruptedException {
     if ((cluster == null) == (pool == null)) {
       throw Failure.wrongUse("Give either --cluster NAME or --pool ID. runnel status lists both.");
     }

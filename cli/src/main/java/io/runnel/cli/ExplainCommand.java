@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.cli.api.Fleets;
 import io.runnel.cli.api.Story;
+import io.runnel.schemas.Internal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,8 @@ import picocli.CommandLine.Parameters;
     name = "explain",
     description =
         "Tell a job's story: each delivery, the pools considered, the wait, the runner and the end. With --kafka, --topic-prefix or --from it reads the log or an export, and knows jobs of any age.")
-final class ExplainCommand extends ClientCommand {
+@Internal
+public final class ExplainCommand extends ClientCommand {
   @Parameters(
       paramLabel = "JOB_ID_OR_URL",
       description = "The job's id, or the address of its page on GitHub.")
@@ -23,7 +25,7 @@ final class ExplainCommand extends ClientCommand {
   @Mixin HistoryFlags source = new HistoryFlags();
 
   @Override
-  int run(Console console) throws InterruptedException {
+  protected int run(Console console) throws InterruptedException {
     JobReference wanted = JobReference.parse(job);
     RecordedStories recorded =
         source.areGiven()

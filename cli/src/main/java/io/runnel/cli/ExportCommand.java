@@ -5,6 +5,7 @@ import io.runnel.audit.history.Archive;
 import io.runnel.audit.history.Export;
 import io.runnel.audit.history.History;
 import io.runnel.audit.history.Position;
+import io.runnel.schemas.Internal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "export",
     description = "Write the log to an archive that needs no broker, or to JSON Lines.")
-final class ExportCommand extends Subcommand {
+@Internal
+public final class ExportCommand extends Subcommand {
   @Option(
       names = "--out",
       paramLabel = "FILE",
@@ -45,7 +47,7 @@ final class ExportCommand extends Subcommand {
   boolean json;
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     Stream.concat(source.parts.stream(), Stream.ofNullable(after)).forEach(this::protect);
     History history = after == null ? source.open(this::config) : rest(after);
     Export.Format chosen =

@@ -1,10 +1,12 @@
 package io.runnel.cli;
 
+import io.runnel.schemas.Internal;
 import java.util.function.Function;
 import picocli.CommandLine.ExitCode;
 
 /** Ends a command with a message that gives the cause and the way out, and no stack. */
-final class Failure extends RuntimeException {
+@Internal
+public final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final int exitCode;
@@ -14,16 +16,16 @@ final class Failure extends RuntimeException {
     this.exitCode = exitCode;
   }
 
-  static Failure failed(String message) {
+  public static Failure failed(String message) {
     return new Failure(ExitCode.SOFTWARE, message);
   }
 
-  static Failure wrongUse(String message) {
+  public static Failure wrongUse(String message) {
     return new Failure(ExitCode.USAGE, message);
   }
 
   /** Reads a flag's value in one of the forms that the configuration file has too. */
-  static <T> T check(String flag, String value, Function<String, T> form) {
+  public static <T> T check(String flag, String value, Function<String, T> form) {
     try {
       return form.apply(value);
     } catch (IllegalArgumentException e) {
@@ -31,7 +33,7 @@ final class Failure extends RuntimeException {
     }
   }
 
-  int exitCode() {
+  public int exitCode() {
     return exitCode;
   }
 }

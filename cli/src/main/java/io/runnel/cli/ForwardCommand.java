@@ -8,6 +8,7 @@ import io.runnel.cli.config.FleetConfig;
 import io.runnel.cli.config.Secret;
 import io.runnel.github.Endpoint;
 import io.runnel.ingest.Forwarder;
+import io.runnel.schemas.Internal;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,7 +26,8 @@ import picocli.CommandLine.Option;
       "Pull a fleet's deliveries from GitHub, and post them to a receiver: Runnel in another network, or ARC.",
       "It needs no Kafka and no open port. The fleet's credentials and pull.hooks come from --config."
     })
-final class ForwardCommand extends Subcommand {
+@Internal
+public final class ForwardCommand extends Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(ForwardCommand.class);
 
   @Option(
@@ -65,7 +67,7 @@ final class ForwardCommand extends Subcommand {
   @Nullable Path cursorFile;
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     FleetConfig fleet = fleet(config().fleets());
     Path cursors =
         cursorFile == null ? dataDir.resolve("forward-" + fleet.name() + ".cursor") : cursorFile;

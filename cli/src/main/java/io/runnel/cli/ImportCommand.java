@@ -5,6 +5,7 @@ import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.yaml.Problems;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.cli.migration.ImportedPool;
+import io.runnel.schemas.Internal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,7 +19,8 @@ import tools.jackson.databind.JsonNode;
     name = "import",
     description =
         "Print a RunnerPool for each of ARC's HorizontalRunnerAutoscalers. It changes nothing.")
-final class ImportCommand extends Subcommand {
+@Internal
+public final class ImportCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
@@ -29,7 +31,7 @@ final class ImportCommand extends Subcommand {
   boolean json;
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     Problems problems = new Problems();
     List<Declaration> hras = PoolFiles.readHras(files, problems);
     if (!problems.isEmpty()) {

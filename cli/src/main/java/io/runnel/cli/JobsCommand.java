@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.Jobs;
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +18,8 @@ import picocli.CommandLine.Option;
     name = "jobs",
     description =
         "List jobs, oldest first: those that have not ended, unless --state says otherwise.")
-final class JobsCommand extends ClientCommand {
+@Internal
+public final class JobsCommand extends ClientCommand {
   @Option(
       names = "--state",
       paramLabel = "STATE",
@@ -54,7 +56,7 @@ final class JobsCommand extends ClientCommand {
   @Nullable Integer limit;
 
   @Override
-  int run(Console console) throws InterruptedException {
+  protected int run(Console console) throws InterruptedException {
     Map<String, String> query = new HashMap<>();
     Optional.of(String.join(",", states))
         .filter(list -> !list.isEmpty())

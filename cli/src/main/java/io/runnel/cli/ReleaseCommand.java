@@ -6,6 +6,7 @@ import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.migration.Release;
+import io.runnel.schemas.Internal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Option;
     name = "release",
     description =
         "Hand adopted HRAs back to ARC's webhook server, with the capacity that they have. Stop Runnel first.")
-final class ReleaseCommand extends Subcommand {
+@Internal
+public final class ReleaseCommand extends Subcommand {
   @Option(
       names = "--kubeconfig",
       paramLabel = "FILE",
@@ -58,7 +60,7 @@ final class ReleaseCommand extends Subcommand {
   record Result(boolean dryRun, List<Release.Released> hras) {}
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     String within = orAll("--namespace", namespace);
     List<Release.Released> hras;
     try (var client =

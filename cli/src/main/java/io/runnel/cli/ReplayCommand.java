@@ -5,6 +5,7 @@ import io.runnel.audit.replay.Replay;
 import io.runnel.audit.replay.Verification;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Pools;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Sha256;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +21,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "replay",
     description = "Rebuild the pools from the events alone. It disturbs nothing that is running.")
-final class ReplayCommand extends Subcommand {
+@Internal
+public final class ReplayCommand extends Subcommand {
   @Option(
       names = "--verify",
       description =
@@ -57,7 +59,7 @@ final class ReplayCommand extends Subcommand {
   record Verified(List<PoolInfo> pools, Verification verification) {}
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     var options =
         new Replay.Options(
             fleet, at, anchors.stream().map(ReplayCommand::digest).collect(Collectors.toSet()));

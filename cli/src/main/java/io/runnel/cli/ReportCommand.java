@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import io.runnel.audit.history.History;
 import io.runnel.audit.report.Report;
+import io.runnel.schemas.Internal;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -11,7 +12,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description = "Add up jobs, waits, runner-minutes and cost over a period.")
-final class ReportCommand extends Subcommand {
+@Internal
+public final class ReportCommand extends Subcommand {
   @Option(
       names = "--by",
       paramLabel = "WHAT",
@@ -38,7 +40,7 @@ final class ReportCommand extends Subcommand {
   boolean json;
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     period.check();
     if (csv && json) {
       throw Failure.wrongUse("Choose one of --csv and --json.");

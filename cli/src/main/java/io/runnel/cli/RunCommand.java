@@ -10,6 +10,7 @@ import io.runnel.cli.run.Plan;
 import io.runnel.cli.run.Role;
 import io.runnel.cli.run.Server;
 import io.runnel.scaler.ScalerOptions;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.wire.Wire;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -33,7 +34,8 @@ import picocli.CommandLine.Option;
       "Start the roles. With no broker named, an embedded one starts too.",
       "Unless the configuration file has fleets there is one, default, from ARC's --github-* flags and variables."
     })
-final class RunCommand extends Subcommand {
+@Internal
+public final class RunCommand extends Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
 
   @Option(
@@ -126,7 +128,7 @@ final class RunCommand extends Subcommand {
   @Mixin ArcFleet arc = new ArcFleet();
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     Plan plan = plan();
     stop().heed();
     try (var client = plan.actuator() == null ? null : plan.actuator().client();

@@ -8,6 +8,7 @@ import io.runnel.cli.config.Forms;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.cli.logging.Printable;
 import io.runnel.cli.run.CannotRun;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.log.LogException;
 import java.io.OutputStreamWriter;
@@ -61,8 +62,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       HelpCommand.class
     })
 public final class Runnel {
-  final Map<String, String> environment;
-  final Stop stop;
+  @Internal public final Map<String, String> environment;
+  @Internal public final Stop stop;
 
   Runnel(Map<String, String> environment, Stop stop) {
     this.environment = environment;

@@ -14,6 +14,7 @@ import io.runnel.audit.simulation.WhatIf.Autoscaler;
 import io.runnel.audit.simulation.Workload;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Timing;
@@ -37,7 +38,8 @@ import picocli.CommandLine.Option;
     name = "simulate",
     description =
         "Show what would have happened to recorded jobs, or to those of a CSV, with other pools.")
-final class SimulateCommand extends Subcommand {
+@Internal
+public final class SimulateCommand extends Subcommand {
   private static final Duration LONGEST_DELAY = ofHours(1);
 
   @Option(
@@ -122,7 +124,7 @@ final class SimulateCommand extends Subcommand {
   record Result(String pools, @JsonUnwrapped WhatIf.Outcome outcome) {}
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     var conditions =
         new Conditions(
             delay("--startup", startup),

@@ -6,6 +6,7 @@ import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Releases;
 import io.runnel.cli.api.Status;
+import io.runnel.schemas.Internal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -18,9 +19,10 @@ import picocli.CommandLine.Command;
     name = "status",
     description =
         "Show each pool's size and why, the clusters, and what is waiting or was refused.")
-final class StatusCommand extends ClientCommand {
+@Internal
+public final class StatusCommand extends ClientCommand {
   @Override
-  int run(Console console) throws InterruptedException {
+  protected int run(Console console) throws InterruptedException {
     Status status = client().get("status", Status.class);
     if (json) {
       console.json(status);
@@ -61,7 +63,7 @@ final class StatusCommand extends ClientCommand {
                     : "Last delivery " + Console.age(last, now) + " ago"));
   }
 
-  static void pools(Console console, List<PoolInfo> pools) {
+  public static void pools(Console console, List<PoolInfo> pools) {
     console.blank();
     if (pools.isEmpty()) {
       console.line(

@@ -2,6 +2,7 @@ package io.runnel.cli;
 
 import static java.time.Duration.ofSeconds;
 
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -11,7 +12,8 @@ import java.util.function.IntSupplier;
 import org.slf4j.LoggerFactory;
 
 /** The end of a command that runs until it is told to stop, by a signal or by a fatal fault. */
-final class Stop {
+@Internal
+public final class Stop {
   /** Kubernetes kills a pod 30 seconds after it asked it to end. */
   private static final Duration GRACE = ofSeconds(25);
 
@@ -19,16 +21,16 @@ final class Stop {
   private volatile boolean heeded;
 
   /** From now on a signal waits for the command to clear up, and the exit code is the command's. */
-  void heed() {
+  public void heed() {
     heeded = true;
   }
 
   /** Completes on a signal. A service that cannot go on completes it with its fault. */
-  CompletableFuture<Void> asked() {
+  public CompletableFuture<Void> asked() {
     return asked;
   }
 
-  void await() {
+  public void await() {
     try {
       asked.join();
     } catch (CompletionException e) {
@@ -40,7 +42,7 @@ final class Stop {
   }
 
   /** Runs the command as the whole life of this JVM. */
-  void exitWith(IntSupplier command) {
+  public void exitWith(IntSupplier command) {
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> onShutdown(exitCode), "stop"));
     try {

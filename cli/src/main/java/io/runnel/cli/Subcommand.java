@@ -6,6 +6,7 @@ import io.runnel.cli.config.Config;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.logging.Logging;
+import io.runnel.schemas.Internal;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -20,11 +21,12 @@ import picocli.CommandLine.Spec;
 
 /** What every subcommand has. */
 @Command(sortOptions = false, abbreviateSynopsis = true, optionListHeading = "%n")
-abstract class Subcommand implements Callable<Integer> {
+@Internal
+public abstract class Subcommand implements Callable<Integer> {
   /** Puts the shared options after a command's own. */
-  static final int LAST = 100;
+  public static final int LAST = 100;
 
-  static final String DEFAULT_PREFIX = "runnel";
+  public static final String DEFAULT_PREFIX = "runnel";
 
   @ParentCommand private @Nullable Runnel runnel;
   @Spec private @Nullable CommandSpec spec;
@@ -35,7 +37,7 @@ abstract class Subcommand implements Callable<Integer> {
       order = LAST,
       descriptionKey = "RUNNEL_CONFIG",
       description = "The configuration file. Variable: RUNNEL_CONFIG.")
-  @Nullable Path configFile;
+  protected @Nullable Path configFile;
 
   @Option(
       names = "--log-level",
@@ -61,7 +63,7 @@ abstract class Subcommand implements Callable<Integer> {
   boolean help;
 
   /** Returns the exit code, or throws a {@link Failure}. */
-  abstract int run(Console console) throws InterruptedException;
+  protected abstract int run(Console console) throws InterruptedException;
 
   @Override
   public final Integer call() throws InterruptedException {
@@ -69,32 +71,32 @@ abstract class Subcommand implements Callable<Integer> {
     return run(new Console(requireNonNull(spec).commandLine().getOut()));
   }
 
-  Logging.Detail usualLogLevel() {
+  protected Logging.Detail usualLogLevel() {
     return Logging.Detail.INFO;
   }
 
   /** For what is not a result: progress, and problems. */
-  final Console stderr() {
+  protected final Console stderr() {
     return new Console(requireNonNull(spec).commandLine().getErr());
   }
 
-  final Map<String, String> environment() {
+  protected final Map<String, String> environment() {
     return requireNonNull(runnel).environment;
   }
 
-  final Stop stop() {
+  protected final Stop stop() {
     return requireNonNull(runnel).stop;
   }
 
   /** The value of --topic-prefix, or else the file's, or else the default. */
-  static String prefixOf(@Nullable String flag, Config.Kafka file) {
+  public static String prefixOf(@Nullable String flag, Config.Kafka file) {
     return flag == null
         ? Objects.requireNonNullElse(file.topicPrefix(), DEFAULT_PREFIX)
         : Failure.check("--topic-prefix", flag, Forms::topicPrefix);
   }
 
   /** Reads the configuration, and logs its warnings. */
-  final Config config() {
+  protected final Config config() {
     Config config =
         configFile == null ? Config.DEFAULTS : ConfigFile.read(configFile, environment());
     config.warnings().forEach(warning -> LoggerFactory.getLogger(getClass()).warn("{}", warning));

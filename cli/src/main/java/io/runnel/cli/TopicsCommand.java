@@ -4,6 +4,7 @@ import io.runnel.cli.config.Config;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.kafka.Layout;
 import io.runnel.cli.kafka.Strimzi;
+import io.runnel.schemas.Internal;
 import java.util.List;
 import org.apache.kafka.common.resource.PatternType;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "topics",
     description = "Print the topics, their settings and each role's ACLs. It asks no broker.")
-final class TopicsCommand extends Subcommand {
+@Internal
+public final class TopicsCommand extends Subcommand {
   @Option(
       names = "--topic-prefix",
       paramLabel = "PREFIX",
@@ -31,7 +33,7 @@ final class TopicsCommand extends Subcommand {
   boolean json;
 
   @Override
-  int run(Console console) {
+  protected int run(Console console) {
     Config.Kafka kafka = config().kafka();
     String prefix = prefixOf(topicPrefix, kafka);
     // Under Strimzi its operator creates the topics, so no account needs to.

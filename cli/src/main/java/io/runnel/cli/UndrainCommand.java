@@ -1,11 +1,13 @@
 package io.runnel.cli;
 
 import io.runnel.cli.api.PoolInfo;
+import io.runnel.schemas.Internal;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(name = "undrain", description = "Let a drained cluster or pool take jobs again.")
-final class UndrainCommand extends DrainOrderCommand {
+@Internal
+public final class UndrainCommand extends DrainOrderCommand {
   UndrainCommand() {
     super(false);
   }

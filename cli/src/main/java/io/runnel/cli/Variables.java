@@ -1,5 +1,6 @@
 package io.runnel.cli;
 
+import io.runnel.schemas.Internal;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,11 @@ import picocli.CommandLine.Model.ArgSpec;
  * Gives a flag that was left out the value of its variable. An option has one if it is declared
  * with {@code descriptionKey = "RUNNEL_..."}, which picocli otherwise uses only for translations.
  */
-final class Variables implements IDefaultValueProvider {
+@Internal
+public final class Variables implements IDefaultValueProvider {
   private final Map<String, String> environment;
 
-  Variables(Map<String, String> environment) {
+  public Variables(Map<String, String> environment) {
     this.environment = environment;
   }
 
