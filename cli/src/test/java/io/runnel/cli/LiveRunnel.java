@@ -9,6 +9,7 @@ import io.runnel.cli.api.Json;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
 import io.runnel.cli.config.Secret;
+import io.runnel.cli.demo.SharedStage;
 import io.runnel.cli.run.Plan;
 import io.runnel.cli.run.Server;
 import io.runnel.sandbox.Loopback;
@@ -31,7 +32,7 @@ final class LiveRunnel implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  final DemoStage stage = new DemoStage();
+  final SharedStage stage = new SharedStage();
   private final Server server = new Server(plan(), new CompletableFuture<>());
 
   LiveRunnel() {

@@ -1,5 +1,6 @@
 package io.runnel.cli;
 
+import io.runnel.cli.command.Stop;
 import io.runnel.cli.released.Documents;
 import io.runnel.cli.released.Promises;
 import io.runnel.cli.released.PublicClasses;

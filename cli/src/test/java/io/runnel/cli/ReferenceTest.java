@@ -2,6 +2,8 @@ package io.runnel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.runnel.cli.command.Stop;
+import io.runnel.cli.command.Subcommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package io.runnel.cli;
 
 import io.runnel.cli.api.Json;
+import io.runnel.cli.command.Stop;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.HashMap;
