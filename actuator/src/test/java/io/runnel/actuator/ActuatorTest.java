@@ -113,6 +113,8 @@ class ActuatorTest {
     rig.queued(1, "linux");
 
     rig.awaitReplicas(DEPLOYMENT, "linux", 1);
+    assertThat(rig.scaler.reports().stream().map(ClusterReport::term).distinct())
+        .containsExactly(1L, 2L);
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.Since;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
@@ -25,8 +26,10 @@ import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaFormatter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.message.BinaryMessageDecoder;
 import org.apache.avro.message.BinaryMessageEncoder;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -132,6 +135,19 @@ class WireTest {
     assertThat(((GenericRecord) read.get("input")).get("jobId")).isEqualTo(100_520_616_165L);
     assertThat(encode(read)).isEqualTo(ours);
     assertThat(Wire.EVENT.decode(ours)).isEqualTo(QUEUED);
+  }
+
+  /** Its first format, Note.v1.avsc, lacks the last two fields. */
+  record Note(
+      int dropped, String text, @Since(2) @Nullable String author, @Since(2) List<Long> jobs) {}
+
+  @Test
+  void readsARecordThatAvroWroteInAnEarlierFormat() throws IOException {
+    Schema first = new Schema.Parser().parse(Wire.class.getResourceAsStream("Note.v1.avsc"));
+    byte[] old =
+        encode(new GenericRecordBuilder(first).set("dropped", 5).set("text", "kept").build());
+
+    assertThat(new Wire<>(Note.class).decode(old)).isEqualTo(new Note(5, "kept", null, List.of()));
   }
 
   @Test
