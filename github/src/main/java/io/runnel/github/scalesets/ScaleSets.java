@@ -1,0 +1,149 @@
+package io.runnel.github.scalesets;
+
+import static io.runnel.github.scalesets.Service.SETS;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.runnel.github.GitHub;
+import io.runnel.github.GitHubException;
+import io.runnel.github.Text;
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.Scope;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scale sets of one repository, organization or enterprise. It holds no state: the tokens are
+ * kept by the {@link GitHub}.
+ *
+ * <p>Calls are safe from any thread, and fail with {@link GitHubException}. Those that return a
+ * future do not block, and the others do. None is repeated, except once after a token is refused.
+ */
+@Internal
+public final class ScaleSets {
+  private static final long DEFAULT_GROUP = 1;
+
+  private record Label(@Nullable String type, String name) {}
+
+  private record Setting(boolean disableUpdate) {}
+
+  private record Wish(
+      String name,
+      long runnerGroupId,
+      List<Label> labels,
+      @JsonProperty("RunnerSetting") Setting setting) {}
+
+  private record Found(long id, String name, long runnerGroupId, @Nullable List<Label> labels) {
+    ScaleSet toSet() {
+      return new ScaleSet(
+          id,
+          name,
+          runnerGroupId,
+          labels == null ? List.of() : labels.stream().map(Label::name).toList());
+    }
+  }
+
+  private record Sets(Integer count, @Nullable List<Found> value) implements Reply.Counted<Found> {}
+
+  private record Group(long id, String name) {}
+
+  private record Groups(Integer count, @Nullable List<Group> value)
+      implements Reply.Counted<Group> {}
+
+  private final Service service;
+
+  public ScaleSets(GitHub github, Scope scope) {
+    this.service = new Service(github.serviceAccess(), scope);
+  }
+
+  /** The set of this name in the named group, or in the default one for null. */
+  public Optional<ScaleSet> find(@Nullable String group, String name) {
+    return find(groupId(group), name);
+  }
+
+  /**
+   * A set that is made has its name and these labels. One that is found is left as it is, so ask
+   * either what it {@link ScaleSet#lacks}.
+   */
+  public ScaleSet findOrCreate(@Nullable String group, String name, List<String> labels) {
+    long groupId = groupId(group);
+    return find(groupId, name).orElseGet(() -> create(groupId, name, labels));
+  }
+
+  /** Fails with SESSION_TAKEN while another is open, even one of the same owner. */
+  public CompletableFuture<Session> openSession(long setId, String owner) {
+    return Session.open(service, setId, owner);
+  }
+
+  /** Ends a session, whoever opened it. Succeeds also if it or its set is gone already. */
+  public CompletableFuture<Void> closeSession(long setId, UUID sessionId) {
+    return Session.close(service, setId, sessionId);
+  }
+
+  /** Needs no session, so any number of clusters can serve one set. */
+  public SetRunners runners(long setId) {
+    return new SetRunners(service, setId);
+  }
+
+  private Optional<ScaleSet> find(long groupId, String name) {
+    Request request =
+        Request.of("find_scale_set", "find " + describe(name), "GET", SETS)
+            .with("runnerGroupId", groupId)
+            .with("name", name);
+    return service.call(request).list(Sets.class).stream()
+        .filter(set -> set.name().equalsIgnoreCase(name))
+        .findFirst()
+        .map(Found::toSet);
+  }
+
+  private ScaleSet create(long groupId, String name, List<String> labels) {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    List<Label> all =
+        Stream.concat(Stream.of(name), labels.stream())
+            .filter(seen::add)
+            .map(label -> new Label("System", label))
+            .toList();
+    // A pod has its runner's version from its image, and would update itself for every job.
+    Reply reply =
+        service.call(
+            Request.of("create_scale_set", "create " + describe(name), "POST", SETS)
+                .sending(new Wish(name, groupId, all, new Setting(true))));
+    if (reply.status() == 400 || reply.status() == 409) {
+      // Another process may have been first.
+      return find(groupId, name).orElseThrow(reply::failure);
+    }
+    return reply.as(Found.class).toSet();
+  }
+
+  private long groupId(@Nullable String name) {
+    Scope scope = service.scope();
+    if (name == null || scope.kind() == Scope.Kind.REPOSITORY) {
+      return DEFAULT_GROUP;
+    }
+    String group = "runner group \"" + Text.printable(name) + "\"";
+    Request request =
+        Request.of(
+                "find_scale_set_group",
+                "find the " + group + " of the " + scope,
+                "GET",
+                "/_apis/runtime/runnergroups/")
+            .with("groupName", name);
+    return service.call(request).list(Groups.class).stream()
+        .filter(found -> found.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new GitHubException(
+                    404, "The " + scope + " has no " + group + ". Create it, or name another."))
+        .id();
+  }
+
+  private String describe(String name) {
+    return "the scale set \"" + Text.printable(name) + "\" of the " + service.scope();
+  }
+}

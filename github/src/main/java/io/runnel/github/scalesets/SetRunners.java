@@ -1,0 +1,113 @@
+package io.runnel.github.scalesets;
+
+import io.runnel.github.Runners.JitResult;
+import io.runnel.github.Runners.NameTaken;
+import io.runnel.github.Runners.Registered;
+import io.runnel.github.Runners.Registration;
+import io.runnel.github.Runners.Removal;
+import io.runnel.schemas.Internal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The runners of one scale set, with the results of {@link io.runnel.github.Runners}. Calls block.
+ * A registration's status is "unknown" where the service names none.
+ */
+@Internal
+public final class SetRunners {
+  private static final String AGENTS = "/_apis/distributedtask/pools/0/agents";
+
+  private record Wish(String name, String workFolder) {}
+
+  private record Agent(
+      long id, String name, long runnerScaleSetId, @Nullable String status, boolean busy) {
+    Registration toRegistration() {
+      String said = String.valueOf(status).toLowerCase(Locale.ROOT);
+      return new Registration(id, name, said.matches("online|offline") ? said : "unknown", busy);
+    }
+  }
+
+  private record Agents(Integer count, @Nullable List<Agent> value)
+      implements Reply.Counted<Agent> {}
+
+  private record Granted(Agent runner, String encodedJitConfig) {}
+
+  private final Service service;
+  private final long setId;
+
+  SetRunners(Service service, long setId) {
+    this.service = service;
+    this.setId = setId;
+  }
+
+  /** Registers a one-job runner. Its labels and its group are the set's. */
+  public JitResult generateJitConfig(String name) {
+    String path = Service.SETS + "/" + setId + "/generatejitconfig";
+    Reply reply =
+        service.call(
+            request("create_scale_set_runner", "register a runner", "POST", path)
+                .sending(new Wish(name, "_work")));
+    if (reply.names("AgentExists")) {
+      return new NameTaken();
+    }
+    Granted granted = reply.as(Granted.class);
+    if (granted.encodedJitConfig().isBlank()) {
+      throw reply.unusable("has no configuration");
+    }
+    return new Registered(granted.runner().id(), granted.encodedJitConfig());
+  }
+
+  /** Empty also if the name is that of a runner outside the set, which is not ours to delete. */
+  public Optional<Registration> find(String name) {
+    return own(listing().with("agentName", name)).stream()
+        .filter(runner -> runner.name().equalsIgnoreCase(name))
+        .findFirst();
+  }
+
+  /** Any runner of the scope, so also one from before the set was made again. */
+  public Optional<Registration> get(long id) {
+    Reply reply =
+        service.call(
+            request("get_scale_set_runner", "look up runner " + id, "GET", AGENTS + "/" + id));
+    return reply.names("AgentNotFound")
+        ? Optional.empty()
+        : Optional.of(reply.as(Agent.class).toRegistration());
+  }
+
+  /** All of them: the service has no pages. */
+  public List<Registration> list() {
+    return own(listing());
+  }
+
+  /** The service may say REMOVED of a runner that was gone already. */
+  public Removal delete(long id) {
+    Reply reply =
+        service.call(
+            request("delete_scale_set_runner", "remove runner " + id, "DELETE", AGENTS + "/" + id));
+    if (reply.names("JobStillRunning")) {
+      return Removal.BUSY;
+    } else if (reply.names("AgentNotFound")) {
+      return Removal.NOT_FOUND;
+    }
+    reply.expect(204);
+    return Removal.REMOVED;
+  }
+
+  private List<Registration> own(Request request) {
+    return service.call(request).list(Agents.class).stream()
+        .filter(agent -> agent.runnerScaleSetId() == setId)
+        .map(Agent::toRegistration)
+        .toList();
+  }
+
+  private Request listing() {
+    return request("list_scale_set_runners", "list the runners", "GET", AGENTS);
+  }
+
+  private Request request(String operation, String purpose, String method, String path) {
+    return Request.of(
+        operation, purpose + " of scale set " + setId + " of the " + service.scope(), method, path);
+  }
+}
