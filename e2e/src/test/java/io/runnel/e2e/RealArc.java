@@ -1,0 +1,180 @@
+package io.runnel.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMinutes;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.runnel.sandbox.ChildProcess;
+import io.runnel.sandbox.ControlPlane;
+import io.runnel.sandbox.github.HostedSet;
+import io.runnel.sandbox.github.StandInGitHub;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * ARC's own controller and listeners, for the scale sets of one namespace. They open no port, and
+ * know no GitHub but the stand-in. The runners' pods need a stand-in kubelet. See {@link Peer}.
+ *
+ * <pre>{@code
+ * bed.kubelet(plane, namespace, github).addNode(10);
+ * RealArc arc = bed.own(new RealArc(plane, namespace, github, bed.dir()));
+ * HostedSet set = arc.install("builders", "acme", 0, 5);
+ * }</pre>
+ */
+final class RealArc implements AutoCloseable {
+  private static final List<String> CRDS =
+      List.of(
+          "autoscalingrunnersets",
+          "autoscalinglisteners",
+          "ephemeralrunnersets",
+          "ephemeralrunners");
+  private static final String RELEASE =
+      """
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: acme-github}
+      stringData: {github_token: "%s"}
+      ---
+      apiVersion: v1
+      kind: ServiceAccount
+      metadata: {name: %s-gha-rs-no-permission}
+      """;
+
+  private final Program program = Peer.ARC_CONTROLLER.program();
+  private final Path corpus = corpus();
+  private final ControlPlane plane;
+  private final String namespace;
+  private final String ownNamespace;
+  private final StandInGitHub github;
+  private final Path dir;
+  private final ListenerPods listeners;
+  private ChildProcess controller;
+
+  /** Installs the CRDs and starts the controller. Logs go to {@code dir}. */
+  RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir) throws IOException {
+    this.plane = plane;
+    this.namespace = namespace;
+    this.github = github;
+    this.dir = dir;
+    var installed = plane.client().apiextensions().v1().customResourceDefinitions();
+    for (String crd : CRDS) {
+      if (installed.withName(crd + ".actions.github.com").get() == null) {
+        try (InputStream in =
+            new GZIPInputStream(Files.newInputStream(corpus.resolve(crd + ".yaml.gz")))) {
+          plane.apply("default", new String(in.readAllBytes(), UTF_8));
+        }
+      }
+    }
+    ownNamespace = plane.newNamespace("arc-systems");
+    listeners = new ListenerPods(plane.client(), ownNamespace, dir);
+    startController();
+  }
+
+  void startController() {
+    controller =
+        ChildProcess.start(
+            program
+                .with("KUBECONFIG", plane.kubeconfig())
+                .with("CONTROLLER_MANAGER_POD_NAMESPACE", ownNamespace)
+                .with("CONTROLLER_MANAGER_CONTAINER_IMAGE", "listener")
+                .builder(
+                    "--auto-scaling-runner-set-only",
+                    "--watch-single-namespace=" + namespace,
+                    "--metrics-addr=0",
+                    "--listener-metrics-addr=0",
+                    "--port=0",
+                    "--log-level=info"),
+            dir.resolve("arc-controller.log"));
+  }
+
+  /** Listeners and runners go on. */
+  void stopController() {
+    controller.close();
+  }
+
+  /** As the loss of their node. The controller replaces them, and their sessions linger. */
+  void killListeners() {
+    listeners.kill();
+  }
+
+  /**
+   * Applies what ARC's chart renders, and returns the set once its listener polls.
+   *
+   * @param scope {@code acme}, {@code acme/app} or {@code enterprises/acme-inc}
+   */
+  HostedSet install(String name, String scope, int minRunners, int maxRunners) {
+    String rendered =
+        Testbed.read(corpus.resolve("rendered-default.yaml"))
+            .replace("linux-default", name)
+            .replace("arc-runners", namespace)
+            .replaceFirst("githubConfigUrl: .*", "githubConfigUrl: " + github.url() + "/" + scope)
+            .replaceFirst("minRunners: .*", "minRunners: " + minRunners)
+            .replaceFirst("maxRunners: .*", "maxRunners: " + maxRunners);
+    plane.apply(namespace, RELEASE.formatted(github.credentials().token(), name));
+    plane.apply(namespace, rendered);
+    await(
+        "the listener of " + name + " polled",
+        () -> github.scaleSets().named(name).filter(HostedSet::isPolled).isPresent());
+    return github.scaleSets().named(name).orElseThrow();
+  }
+
+  /** ARC's objects of a kind, such as EphemeralRunnerSet, in the runners' namespace. */
+  NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      objects(String kind) {
+    return plane
+        .client()
+        .genericKubernetesResources("actions.github.com/v1alpha1", kind)
+        .inNamespace(namespace);
+  }
+
+  /** Merges JSON into the spec of an AutoscalingRunnerSet. */
+  void change(String name, String spec) {
+    objects("AutoscalingRunnerSet")
+        .withName(name)
+        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":" + spec + "}");
+  }
+
+  /** Has ARC remove its idle runners. A listener that is not parked would undo it. */
+  void scaleToZero() {
+    objects("EphemeralRunnerSet")
+        .resources()
+        .forEach(
+            set ->
+                set.patch(
+                    PatchContext.of(PatchType.JSON_MERGE),
+                    "{\"spec\":{\"replicas\":0,\"patchID\":0}}"));
+  }
+
+  /** Fails with the end of the controller's log. The controller must be running. */
+  void await(String what, BooleanSupplier condition) {
+    controller.await(what, ofMinutes(2), condition);
+  }
+
+  private static Path corpus() {
+    Path folder = Path.of(System.getenv().getOrDefault("RUNNEL_CORPUS", ""), "arc-scale-set");
+    if (!Files.isDirectory(folder)) {
+      throw Program.missing(
+          "RUNNEL_CORPUS needs a folder arc-scale-set with ARC's four CRDs, gzipped, and rendered-default.yaml.");
+    }
+    return folder;
+  }
+
+  @Override
+  public void close() throws Exception {
+    stopController();
+    listeners.close();
+  }
+}
