@@ -150,6 +150,11 @@ final class Api {
     return answer;
   }
 
+  /** Signs in with a registration token, on the budget of the credential that fetched it. */
+  Answer sendRemote(Call call, Scope scope, String token) {
+    return follow(call, new Identity(identityFor(scope).name(), "RemoteAuth", token), null);
+  }
+
   private boolean mayNotKnowClientIds() {
     return !endpoint.isCloud()
         && credentials instanceof Credentials.App app
@@ -216,7 +221,7 @@ final class Api {
             .header("Accept", "application/vnd.github+json")
             .header("X-GitHub-Api-Version", "2022-11-28")
             .header("User-Agent", "runnel")
-            .header("Authorization", "Bearer " + identity.bearer());
+            .header("Authorization", identity.scheme() + " " + identity.bearer());
     if (etag != null) {
       request.header("If-None-Match", etag);
     }

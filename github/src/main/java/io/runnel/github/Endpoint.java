@@ -28,6 +28,13 @@ public record Endpoint(
         : URI.create(web.getScheme() + "://" + web.getRawAuthority() + "/api/v3");
   }
 
+  /** The reverse of {@link #apiUrlOf}. */
+  URI webUrl() {
+    return isCloud()
+        ? URI.create("https://" + url.getHost().replaceFirst("(?i)^api\\.", ""))
+        : URI.create(url.toString().replaceFirst("(/api/v3)?/*$", ""));
+  }
+
   /** Whether GitHub runs it. A GitHub Enterprise Server has no rate limits unless they are set. */
   boolean isCloud() {
     return isCloud(String.valueOf(url.getHost()).toLowerCase(Locale.ROOT));

@@ -1,7 +1,9 @@
 package io.runnel.github;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
+import java.net.URI;
 import java.time.Clock;
 import java.util.List;
 
@@ -19,15 +21,34 @@ public final class GitHub {
   private record Resources() {}
 
   private final Api api;
+  private final ServiceAccess serviceAccess;
 
   /** Calls nothing yet. Counts calls and quota in {@code meters}, under the fleet's name. */
   public GitHub(String fleet, Endpoint endpoint, Credentials credentials, MeterRegistry meters) {
     this(fleet, endpoint, credentials, meters, Clock.systemUTC());
   }
 
+  /** The same, with the address of GitHub's pages, for when it does not follow from the API's. */
+  @Internal
+  public GitHub(
+      String fleet, URI web, Endpoint endpoint, Credentials credentials, MeterRegistry meters) {
+    this(web, endpoint, credentials, new Usage(fleet, meters), Clock.systemUTC());
+  }
+
   GitHub(
       String fleet, Endpoint endpoint, Credentials credentials, MeterRegistry meters, Clock clock) {
-    this.api = new Api(endpoint, credentials, new Usage(fleet, meters), clock);
+    this(endpoint.webUrl(), endpoint, credentials, new Usage(fleet, meters), clock);
+  }
+
+  private GitHub(URI web, Endpoint endpoint, Credentials credentials, Usage usage, Clock clock) {
+    this.api = new Api(endpoint, credentials, usage, clock);
+    this.serviceAccess = new ServiceAccess(api, endpoint, web, usage, clock);
+  }
+
+  /** What the client for scale sets is built on. */
+  @Internal
+  public ServiceAccess serviceAccess() {
+    return serviceAccess;
   }
 
   public Runners runners(Scope scope) {

@@ -1,7 +1,8 @@
 package io.runnel.github;
 
 /** A call failed. The message names the call and the cause, and holds no secret. */
-public sealed class GitHubException extends RuntimeException permits RateLimitedException {
+public sealed class GitHubException extends RuntimeException
+    permits RateLimitedException, ScaleSetException {
   private static final long serialVersionUID = 1;
   private final int status;
 

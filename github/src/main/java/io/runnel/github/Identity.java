@@ -5,16 +5,24 @@ package io.runnel.github;
  *
  * @param name picks the budget, and is no secret
  */
-record Identity(String name, String bearer) {
+record Identity(String name, String scheme, String bearer) {
+  Identity(String name, String bearer) {
+    this(name, "Bearer", bearer);
+  }
+
   Identity {
     // The JDK would refuse such a header too, but would quote it.
-    if (!bearer.matches("[\\x21-\\x7e]+")) {
+    if (!isToken(bearer)) {
       throw new GitHubException(
           401,
           "The "
               + name
               + " is empty, or holds a space or a character that no token has. Check its file or variable.");
     }
+  }
+
+  static boolean isToken(String text) {
+    return text.matches("[\\x21-\\x7e]+");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.runnel.github;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.runnel.schemas.Internal;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
@@ -11,12 +12,13 @@ import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Binds GitHub's JSON to records as it streams by, and skips what a record does not name. */
-final class Json {
+@Internal
+public final class Json {
   static final int MAX_DEPTH = 100;
   static final int MAX_TOKENS = 500_000;
   static final int MAX_STRING = 1_000_000;
 
-  static final JsonMapper MAPPER =
+  public static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(

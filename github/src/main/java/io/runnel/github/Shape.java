@@ -1,5 +1,6 @@
 package io.runnel.github;
 
+import io.runnel.schemas.Internal;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Method;
@@ -12,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  * Holds a parsed answer to what its record declares. Any JSON object binds to any record, so that
  * {@code {}} would otherwise pass for an idle runner, or a run without jobs.
  */
-final class Shape {
+@Internal
+public final class Shape {
   private Shape() {}
 
   /** Whether all that is not marked nullable is there, and each id is one. */
-  static boolean isWhole(@Nullable Object value) {
+  public static boolean isWhole(@Nullable Object value) {
     if (value instanceof Object[] items) {
       return Stream.of(items).allMatch(Shape::isWhole);
     }

@@ -3,6 +3,7 @@ package io.runnel.github;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -28,7 +29,7 @@ public final class Transport {
   private static final Duration CONNECT_TIMEOUT = ofSeconds(5);
 
   /** GitHub itself gives up on a request after 10 seconds. */
-  private static final Duration TIMEOUT = ofSeconds(15);
+  @Internal public static final Duration TIMEOUT = ofSeconds(15);
 
   private static final int MAX_ANSWER_BYTES = 32 << 20;
 
@@ -50,24 +51,51 @@ public final class Transport {
 
   /** Follows no redirect. The exception's message names the endpoint and the cause. */
   public HttpResponse<byte[]> send(HttpRequest.Builder request) throws IOException {
-    if (proxy != null && proxy.authorization() != null) {
-      request.setHeader("Proxy-Authorization", proxy.authorization());
-    }
-    // A request's own timeout would end with the headers, and let a stalled body hang for ever.
-    CompletableFuture<HttpResponse<byte[]>> answer =
-        client().sendAsync(request.build(), head -> boundedBody());
+    CompletableFuture<HttpResponse<byte[]>> answer = sendAsync(request, TIMEOUT);
     try {
-      return answer.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      return answer.get();
     } catch (ExecutionException e) {
-      throw failed(describe(Objects.requireNonNullElse(e.getCause(), e)));
-    } catch (TimeoutException e) {
-      throw failed("no answer within " + Durations.format(TIMEOUT));
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw failed("interrupted");
     } finally {
       answer.cancel(true);
     }
+  }
+
+  /** The same, with no thread waiting. The deadline and cancelling both drop the connection. */
+  CompletableFuture<HttpResponse<byte[]>> sendAsync(
+      HttpRequest.Builder request, Duration deadline) {
+    if (proxy != null && proxy.authorization() != null) {
+      request.setHeader("Proxy-Authorization", proxy.authorization());
+    }
+    CompletableFuture<HttpResponse<byte[]>> exchange;
+    try {
+      exchange = client().sendAsync(request.build(), head -> boundedBody());
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+    var answer = new CompletableFuture<HttpResponse<byte[]>>();
+    // A request's own timeout would end with the headers, and let a stalled body hang for ever.
+    var unused =
+        exchange
+            .copy()
+            .orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS)
+            .whenComplete(
+                (response, failure) -> {
+                  if (failure == null) {
+                    answer.complete(response);
+                  } else if (failure instanceof TimeoutException) {
+                    answer.completeExceptionally(
+                        failed("no answer within " + Durations.format(deadline)));
+                  } else {
+                    answer.completeExceptionally(
+                        failed(describe(Objects.requireNonNullElse(failure.getCause(), failure))));
+                  }
+                });
+    var unusedToo = answer.whenComplete((response, failure) -> exchange.cancel(true));
+    return answer;
   }
 
   private static HttpResponse.BodySubscriber<byte[]> boundedBody() {

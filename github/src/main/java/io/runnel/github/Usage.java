@@ -9,15 +9,12 @@ import java.util.function.Supplier;
 record Usage(String fleet, MeterRegistry meters) {
   /** The outcome is an HTTP status, "failed" with no answer, or "deferred" if it was never sent. */
   void count(Call call, String outcome) {
+    count(call.operation(), outcome);
+  }
+
+  void count(String operation, String outcome) {
     meters
-        .counter(
-            "runnel_github_calls",
-            "fleet",
-            fleet,
-            "operation",
-            call.operation(),
-            "outcome",
-            outcome)
+        .counter("runnel_github_calls", "fleet", fleet, "operation", operation, "outcome", outcome)
         .increment();
   }
 

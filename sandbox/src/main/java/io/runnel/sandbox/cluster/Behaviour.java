@@ -9,5 +9,7 @@ public enum Behaviour {
   /** The pod runs and is Ready, but GitHub never sees the runner. */
   NEVER_ONLINE,
   /** Runs its job, and then the pod runs on. */
-  LINGER
+  LINGER,
+  /** Exits with 7 at once, as an outdated image does when it is asked to say so. */
+  EXIT_OUTDATED
 }

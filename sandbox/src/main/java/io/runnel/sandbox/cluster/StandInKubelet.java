@@ -50,6 +50,7 @@ public final class StandInKubelet implements AutoCloseable {
   }
 
   private static final Duration SECRET_RETRY = Duration.ofMillis(250);
+  private static final int OUTDATED = 7;
 
   private final KubernetesClient client;
   private final Runners runners;
@@ -190,7 +191,7 @@ public final class StandInKubelet implements AutoCloseable {
       progress.stage = Stage.DELETED;
     } else if (progress.stage == Stage.RUNNING) {
       if (hasExited(progress)) {
-        statuses.exited(pod, 0);
+        statuses.exited(pod, progress.behaviour == Behaviour.EXIT_OUTDATED ? OUTDATED : 0);
         progress.stage = Stage.ENDED;
       }
     } else if (progress.takesRoom() && !Instant.now().isBefore(progress.notBefore)) {
@@ -248,7 +249,7 @@ public final class StandInKubelet implements AutoCloseable {
     Runner runner = progress.runner;
     return switch (progress.behaviour) {
       case NORMAL -> runner == null || runners.get(runner.id()).isEmpty();
-      case EXIT_WITHOUT_JOB -> true;
+      case EXIT_WITHOUT_JOB, EXIT_OUTDATED -> true;
       case NEVER_ONLINE, LINGER -> false;
     };
   }

@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,9 +22,13 @@ record Api(
     RunnerRoutes runners,
     HookRoutes hooks,
     JobRoutes jobs,
-    AppRoutes app) {
+    AppRoutes app,
+    ActionsService service) {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
   private static final Set<String> VERSIONS = Set.of("2022-11-28", "2026-03-10");
+
+  /** The Actions service may begin an answer with it. */
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   void handle(HttpServerRequest http, String body) {
     for (Call call : Call.values()) {
@@ -35,18 +40,29 @@ record Api(
           http.response().setStatusCode(answer.code()).end(answer.body());
           return;
         }
-        Reply reply = serve(call, path, http, body, fault);
-        calls.answered(call, reply.status());
-        if (fault instanceof Fault.LostReply) {
-          http.connection().close();
-        } else {
-          write(http.response(), reply);
+        if (fault instanceof Fault.Silence) {
+          return;
         }
+        // The admin token is asked of the REST API, but not with its credentials.
+        CompletableFuture<Reply> served =
+            call.isRest() && call != Call.CREATE_ADMIN_TOKEN
+                ? CompletableFuture.completedFuture(serve(call, path, http, body, fault))
+                : service.serve(call, path, http, body, fault);
+        var unused =
+            served.thenAccept(
+                reply -> {
+                  calls.answered(call, reply.status());
+                  if (fault instanceof Fault.LostReply) {
+                    http.connection().close();
+                  } else if (!http.response().closed()) {
+                    write(http.response(), reply, call.isRest() ? "" : BYTE_ORDER_MARK);
+                  }
+                });
         return;
       }
     }
     calls.unknown(http.method() + " " + http.path());
-    write(http.response(), Reply.error(404, "Not Found"));
+    write(http.response(), Reply.error(404, "Not Found"), "");
   }
 
   private Reply serve(
@@ -119,11 +135,13 @@ record Api(
       case GET_INSTALLATION -> app.installation(request);
       case CREATE_TOKEN -> app.createToken(request);
       case LIST_INSTALLATION_REPOSITORIES -> app.repositories(request);
+      case CREATE_REGISTRATION_TOKEN -> service.createRegistrationToken(request);
       case GET_RATE_LIMIT -> {
         JsonNode quota = limits.quota(request.credential(), request.call());
         yield Reply.ok(
             Json.object("rate", quota, "resources", Json.object("core", quota, "search", quota)));
       }
+      default -> throw new IllegalArgumentException(request.call() + " is the Actions service's");
     };
   }
 
@@ -168,13 +186,13 @@ record Api(
     return tag.equals(http.getHeader("If-None-Match"));
   }
 
-  private static void write(HttpServerResponse response, Reply reply) {
+  private static void write(HttpServerResponse response, Reply reply, String prefix) {
     response.setStatusCode(reply.status());
     JsonNode body = reply.body();
     if (body == null) {
       response.end();
     } else {
-      response.putHeader("Content-Type", "application/json; charset=utf-8").end(body.toString());
+      response.putHeader("Content-Type", "application/json; charset=utf-8").end(prefix + body);
     }
   }
 }

@@ -27,15 +27,38 @@ public enum Call {
   GET_INSTALLATION("GET", "HOOKED/installation"),
   CREATE_TOKEN("POST", "(?<scope>app)/installations/ID/access_tokens"),
   LIST_INSTALLATION_REPOSITORIES("GET", "installation/repositories(?<scope>)"),
-  GET_RATE_LIMIT("GET", "rate_limit(?<scope>)");
+  GET_RATE_LIMIT("GET", "rate_limit(?<scope>)"),
+  CREATE_REGISTRATION_TOKEN("POST", "SCOPE/actions/runners/registration-token"),
+  CREATE_ADMIN_TOKEN("POST", "actions/runner-registration"),
+
+  FIND_SET_GROUPS("GET", "rest/_apis/runtime/runnergroups/?"),
+  FIND_SETS("GET", "SETS"),
+  GET_SET("GET", "SETS/ID"),
+  CREATE_SET("POST", "SETS"),
+  UPDATE_SET("PATCH", "SETS/ID"),
+  DELETE_SET("DELETE", "SETS/ID"),
+  CREATE_SET_RUNNER("POST", "SETS/ID/generatejitconfig"),
+  FIND_SET_RUNNERS("GET", "AGENTS"),
+  GET_SET_RUNNER("GET", "AGENTS/ID"),
+  DELETE_SET_RUNNER("DELETE", "AGENTS/ID"),
+  OPEN_SESSION("POST", "SETS/ID/sessions"),
+  REFRESH_SESSION("PATCH", "SETS/ID/sessions/(?<session>NAME)"),
+  CLOSE_SESSION("DELETE", "SETS/ID/sessions/(?<session>NAME)"),
+  POLL("GET", "scalesets/message"),
+  ACKNOWLEDGE("DELETE", "scalesets/message/ID"),
+  ACQUIRE("POST", "SETS/ID/acquirejobs"),
+  LIST_ACQUIRABLE("GET", "SETS/ID/acquirablejobs");
 
   final String method;
   final Pattern path;
+  private final boolean rest;
 
   Call(String method, String template) {
     this.method = method;
     String regex =
         template
+            .replace("SETS", "rest/_apis/runtime/runnerscalesets")
+            .replace("AGENTS", "rest/_apis/distributedtask/pools/0/agents")
             .replace("SCOPE", "(?<scope>repos/NAME/NAME|orgs/NAME|enterprises/NAME)")
             .replace("OWNER", "(?<scope>orgs/NAME|enterprises/NAME)")
             .replace("HOOKED", "(?<scope>repos/NAME/NAME|orgs/NAME)")
@@ -50,5 +73,11 @@ public enum Call {
             .replace("ROW", "(?<row>\\d{1,19})");
     // GitHub Enterprise Server has the same API under a prefix.
     this.path = Pattern.compile("(?:/api/v3)?/" + regex);
+    this.rest = !regex.startsWith("rest/") && !regex.startsWith("scalesets/");
+  }
+
+  /** Whether it goes to the REST API, and not to the Actions service. */
+  public boolean isRest() {
+    return rest;
   }
 }

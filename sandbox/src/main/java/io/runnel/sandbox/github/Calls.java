@@ -50,6 +50,11 @@ public final class Calls {
     return answered.getOrDefault(new Outcome(call, status), 0L);
   }
 
+  /** How many calls went to the REST API. Those to the Actions service are left out. */
+  public long toRestApi() {
+    return Arrays.stream(Call.values()).filter(Call::isRest).mapToLong(this::count).sum();
+  }
+
   /** Calls of any kind that got this status. */
   public long answeredWith(int status) {
     return Arrays.stream(Call.values()).mapToLong(call -> count(call, status)).sum();

@@ -25,6 +25,7 @@ public final class Jobs {
   private final Object lock = new Object();
   private final Accounts accounts;
   private final Runners runners;
+  private final ScaleSets scaleSets;
   private final Timers timers;
   private final Random random;
   private final Consumer<Job> announce;
@@ -44,6 +45,7 @@ public final class Jobs {
     this.random = random;
     this.announce = announce;
     this.runners = new Runners(lock, accounts, this);
+    this.scaleSets = new ScaleSets(lock, this, timers, random);
   }
 
   /** Queues a job, which any matching idle runner takes at once, and returns its id. */
@@ -127,6 +129,10 @@ public final class Jobs {
     return runners;
   }
 
+  ScaleSets scaleSets() {
+    return scaleSets;
+  }
+
   /** What the API says of a job. */
   Job shown(Job job) {
     synchronized (lock) {
@@ -140,15 +146,23 @@ public final class Jobs {
     }
   }
 
-  /** Gives each queued job, oldest first, to any one of the idle runners that match it. */
+  /** Gives queued jobs to idle runners, and those that are left to scale sets. */
   void assign() {
+    startOnIdleRunners();
+    if (scaleSets.assignments.distribute(queue)) {
+      startOnIdleRunners();
+    }
+  }
+
+  /** Gives each queued job, oldest first, to any one of the idle runners that match it. */
+  private void startOnIdleRunners() {
     var idle =
         new ArrayList<>(runners.all().stream().filter(r -> r.online() && !r.busy()).toList());
     Collections.shuffle(idle, random);
     for (long id : List.copyOf(queue)) {
       Job job = get(id);
       Optional<Runner> taker =
-          idle.stream().filter(runner -> matches(runner, job.spec())).findFirst();
+          idle.stream().filter(runner -> scaleSets.assignments.mayTake(runner, job)).findFirst();
       if (taker.isPresent()) {
         idle.remove(taker.get());
         start(job, taker.get().with(true, true));
@@ -191,8 +205,8 @@ public final class Jobs {
       if (runner != null) {
         jobByRunner.remove(runner.id());
         runners.release(runner.id());
-        assign();
       }
+      assign();
     }
   }
 
@@ -204,16 +218,17 @@ public final class Jobs {
       queue.remove(job.id());
     }
     announce.accept(job);
+    scaleSets.assignments.changed(job);
   }
 
-  private boolean matches(Runner runner, JobSpec spec) {
+  /** Whether a runner or a set of this scope and group, and with these labels, can run it. */
+  boolean fits(JobSpec spec, Scope scope, long groupId, List<String> labels) {
     if (!spec.labels().stream()
-        .allMatch(label -> runner.labels().stream().anyMatch(label::equalsIgnoreCase))) {
+        .allMatch(label -> labels.stream().anyMatch(label::equalsIgnoreCase))) {
       return false;
     }
-    var scope = new Scope(runner.scope());
     Repository repository = accounts.repository(spec.repository());
-    Group group = accounts.group(scope, runner.groupId()).orElseThrow();
+    Group group = accounts.group(scope, groupId).orElseThrow();
     boolean asked =
         spec.group() == null
             ? !spec.labels().isEmpty()

@@ -77,6 +77,10 @@ public final class StandInGitHub implements AutoCloseable {
     return jobs.runners();
   }
 
+  public ScaleSets scaleSets() {
+    return jobs.scaleSets();
+  }
+
   public RateLimits limits() {
     return limits;
   }
@@ -97,6 +101,7 @@ public final class StandInGitHub implements AutoCloseable {
   public Set<String> secrets() {
     var secrets = new HashSet<>(credentials.secrets());
     secrets.addAll(runners().configs());
+    secrets.addAll(scaleSets().secrets());
     return secrets;
   }
 
@@ -115,7 +120,8 @@ public final class StandInGitHub implements AutoCloseable {
             new RunnerRoutes(accounts, runners(), payloads),
             new HookRoutes(hooks, payloads),
             new JobRoutes(accounts, jobs, payloads),
-            new AppRoutes(accounts, credentials, hooks, payloads));
+            new AppRoutes(accounts, credentials, hooks, payloads),
+            new ActionsService(url(), accounts, jobs));
     vertx
         .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
         .requestHandler(

@@ -1,6 +1,6 @@
 /**
- * A stand-in for GitHub: its REST API, its webhooks, and the way it gives jobs to runners. Start at
- * {@link io.runnel.sandbox.github.StandInGitHub}.
+ * A stand-in for GitHub: its REST API, its webhooks, its scale sets, and the way it gives jobs to
+ * runners. Start at {@link io.runnel.sandbox.github.StandInGitHub}.
  */
 @NullMarked
 package io.runnel.sandbox.github;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,12 @@ class OpenApiTest {
     checkApp(app);
     check(person, "GET", "/rate_limit", 200);
 
-    assertThat(github.calls().counts()).containsOnlyKeys(Call.values());
+    // GitHub does not describe the call for an admin token.
+    assertThat(github.calls().counts())
+        .containsOnlyKeys(
+            Stream.of(Call.values())
+                .filter(call -> call.isRest() && call != Call.CREATE_ADMIN_TOKEN)
+                .toList());
   }
 
   @Test
@@ -97,6 +103,7 @@ class OpenApiTest {
               .asLong();
       check("POST", runners + "/generate-jitconfig", person.createRunner(scope, "r1"), 409);
       check("POST", runners + "/generate-jitconfig", person.createRunner(scope, ""), 422);
+      check(person, "POST", runners + "/registration-token", 201);
       check(person, "GET", runners, 200);
       check(person, "GET", runners + "/" + id, 200);
       check(person, "DELETE", runners + "/" + id, 204);

@@ -84,7 +84,8 @@ public record Rest(StandInGitHub github, String token) {
     }
     var response =
         HTTP.sendAsync(
-                request.header("Authorization", "Bearer " + token).build(), BodyHandlers.ofString())
+                request.header("Authorization", "Bearer " + token).build(),
+                BodyHandlers.ofByteArray())
             .join();
     return new Answer(
         response.statusCode(), response.headers(), Json.MAPPER.readTree(response.body()));
