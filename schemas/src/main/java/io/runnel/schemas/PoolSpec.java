@@ -21,7 +21,66 @@ public record PoolSpec(
     Duration scaleDownDelay,
     @Nullable Duration reservationTimeout,
     boolean draining,
-    @Doc("Of one runner, in any currency.") double costPerHour) {
+    @Doc("Of one runner, in any currency.") double costPerHour,
+    @Since(2) @Doc("The name of the runner scale set that it serves, as written.")
+        @Nullable String scaleSet) {
+
+  public PoolSpec(
+      String target,
+      @Nullable Scope scope,
+      @Nullable String group,
+      List<String> repositories,
+      List<String> labels,
+      Runners runners,
+      Limits limits,
+      List<Schedule> schedules,
+      int priority,
+      int weight,
+      Duration scaleDownDelay,
+      @Nullable Duration reservationTimeout,
+      boolean draining,
+      double costPerHour) {
+    this(
+        target,
+        scope,
+        group,
+        repositories,
+        labels,
+        runners,
+        limits,
+        schedules,
+        priority,
+        weight,
+        scaleDownDelay,
+        reservationTimeout,
+        draining,
+        costPerHour,
+        null);
+  }
+
+  /** Null for a classic pool, and while the scope is unknown. */
+  public @Nullable SetId set() {
+    return scaleSet == null || scope == null ? null : SetId.of(scope, group, scaleSet);
+  }
+
+  public PoolSpec inScaleSet(String name) {
+    return new PoolSpec(
+        target,
+        scope,
+        group,
+        repositories,
+        labels,
+        runners,
+        limits,
+        schedules,
+        priority,
+        weight,
+        scaleDownDelay,
+        reservationTimeout,
+        draining,
+        costPerHour,
+        name);
+  }
 
   public PoolSpec withoutSchedules() {
     return with(scope, runners, limits, List.of());
@@ -51,7 +110,8 @@ public record PoolSpec(
         scaleDownDelay,
         reservationTimeout,
         draining,
-        costPerHour);
+        costPerHour,
+        scaleSet);
   }
 
   @Doc("How a pool's runners behave, and how to know one by name before its pod is reported.")

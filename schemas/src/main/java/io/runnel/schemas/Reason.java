@@ -28,6 +28,10 @@ public enum Reason {
   GITHUB_TIME_LIMIT,
   RUNNER_DISRUPTED,
   RUNNER_FOUND,
+  ASSIGNED,
+  ASSIGNMENT_LAPSED,
+  UNCOUNTED,
+  SAME_JOB,
   // Sizes: the term of the formula that decided.
   DEMAND,
   MINIMUM,
@@ -75,6 +79,7 @@ public enum Reason {
   RULES_CHANGED,
   FORMAT_RAISED,
   CLOCK_LEAPT,
+  SESSION_CHANGED,
   // One that a later release wrote.
   UNKNOWN;
 

@@ -6,6 +6,7 @@ import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,6 +70,8 @@ final class Deadlines {
       return Runners.deadline(runner);
     } else if (entry instanceof Cluster cluster) {
       return Clusters.deadline(cluster, settings.timing());
+    } else if (entry instanceof ScaleSet set) {
+      return ScaleSets.deadline(set);
     } else if (entry instanceof Groups groups) {
       return RunnerGroups.deadline(groups, settings.timing());
     }

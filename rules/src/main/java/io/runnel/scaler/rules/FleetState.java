@@ -1,6 +1,7 @@
 package io.runnel.scaler.rules;
 
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.SetId;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.Settings;
@@ -11,6 +12,7 @@ import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.Collection;
@@ -44,6 +46,7 @@ final class FleetState {
   private final SortedMap<PoolId, PoolLoad> declared = new TreeMap<>();
   private final Lanes lanes = new Lanes(declared.values(), groups);
   private final RunnerNames names = new RunnerNames();
+  private final SetLoads sets = new SetLoads();
   private final Deadlines deadlines = new Deadlines();
 
   private final Map<String, Step.Write> journal = new LinkedHashMap<>();
@@ -63,6 +66,14 @@ final class FleetState {
 
   Lanes lanes() {
     return lanes;
+  }
+
+  SetLoads sets() {
+    return sets;
+  }
+
+  @Nullable ScaleSet set(SetId id) {
+    return (ScaleSet) entries.get(ScaleSet.key(id));
   }
 
   RunnerNames names() {
@@ -195,11 +206,13 @@ final class FleetState {
     if (before != null) {
       lanes.remove(before);
       names.remove(before);
+      sets.remove(before);
       change(before.pool(), load -> load.remove(before));
     }
     if (after != null) {
       lanes.add(after);
       names.add(after);
+      sets.add(after);
       change(after.pool(), load -> load.add(after));
     }
   }
@@ -209,6 +222,7 @@ final class FleetState {
     if (before == null || after == null || !before.spec().equals(after.spec())) {
       declared.compute(load.id(), (id, old) -> after == null ? null : load);
       names.replace(before, after);
+      sets.replace(load, before, after);
       lanes.rematch(load);
     }
   }

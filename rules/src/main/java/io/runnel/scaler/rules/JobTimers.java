@@ -34,7 +34,8 @@ final class JobTimers {
 
   static @Nullable Instant deadline(Job job, Settings settings) {
     return Deadlines.earlier(
-        limit(job), Deadlines.earlier(overdueAt(job, settings), checkAt(job, settings)));
+        Deadlines.earlier(limit(job), Assignments.deadline(job, settings.timing())),
+        Deadlines.earlier(overdueAt(job, settings), checkAt(job, settings)));
   }
 
   static boolean isBeyondHope(Turn turn, Job job) {
@@ -45,6 +46,10 @@ final class JobTimers {
     Settings settings = turn.state.fleet().settings();
     if (turn.hasCome(limit(job))) {
       reachLimit(turn, job);
+      return;
+    }
+    if (turn.hasCome(Assignments.deadline(job, settings.timing()))) {
+      Assignments.fire(turn, job);
       return;
     }
     Job checked = turn.hasCome(checkAt(job, settings)) ? check(turn, job) : job;
@@ -137,7 +142,9 @@ final class JobTimers {
   }
 
   private static @Nullable Instant overdueAt(Job job, Settings settings) {
-    return job.state() == JobState.RESERVED && job.standing().reason() != Reason.OVERDUE
+    return job.state() == JobState.RESERVED
+            && job.standing().reason() != Reason.OVERDUE
+            && !Assignments.isNameless(job)
         ? job.standing().since().plus(settings.timing().overdueAfter())
         : null;
   }
@@ -146,6 +153,8 @@ final class JobTimers {
   private static @Nullable Instant checkAt(Job job, Settings settings) {
     JobState state = job.state();
     if (!settings.credentials()
+        || job.assignment() != null
+        || Job.isProvisional(job.id())
         || state == JobState.UNMATCHED
         || (state == JobState.RUNNING && job.pool() == null)) {
       return null;

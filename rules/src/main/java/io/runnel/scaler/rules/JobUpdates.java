@@ -26,6 +26,7 @@ final class JobUpdates {
     if (isDelivery(update)) {
       turn.state.put(turn.state.fleet().withLastDeliveryAt(turn.now));
     }
+    SameJobs.join(turn, update);
     Job known = turn.state.job(update.jobId());
     FinishedJob finished = known == null ? turn.state.finished(update.jobId(), turn.now) : null;
     if (finished != null && !overturns(turn, update, finished)) {
@@ -188,7 +189,7 @@ final class JobUpdates {
   }
 
   /** A job that holds nothing yet. Each rule above gives it its first real standing. */
-  private static Job unplaced(Turn turn, JobUpdate update, @Nullable FinishedJob overturned) {
+  static Job unplaced(Turn turn, JobUpdate update, @Nullable FinishedJob overturned) {
     return new Job(
         update.jobId(),
         update.facts(),
@@ -206,13 +207,15 @@ final class JobUpdates {
             null,
             turn.now,
             0,
-            overturned == null ? List.of() : overturned.moments()));
+            overturned == null ? List.of() : overturned.moments()),
+        null,
+        overturned == null ? 0 : overturned.otherId());
   }
 
   /** A job first found through the REST API learns its enterprise from a delivery. */
   private static Job withEnterprise(Job job, JobUpdate update) {
     return job.facts().enterprise() == null && update.facts().enterprise() != null
-        ? new Job(job.id(), update.facts(), job.standing(), job.evidence())
+        ? job.withFacts(update.facts())
         : job;
   }
 

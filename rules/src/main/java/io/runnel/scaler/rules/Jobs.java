@@ -40,12 +40,7 @@ final class Jobs {
   static Job move(
       Turn turn, Job job, Standing standing, String message, List<Considered> considered) {
     Evidence evidence = job.evidence().askedAt(job.evidence().checkedAt(), 0);
-    return record(
-        turn,
-        new Job(job.id(), job.facts(), standing, evidence),
-        standing.reason(),
-        message,
-        considered);
+    return record(turn, job.with(standing).with(evidence), standing.reason(), message, considered);
   }
 
   /** Adds to the job's story, and leaves it where it stands. */
@@ -62,7 +57,8 @@ final class Jobs {
             job.reason(),
             job.runner(),
             job.deliveries(),
-            withNow(turn, job.moments(), 2 * MAX_MOMENTS, MAX_MOMENTS));
+            withNow(turn, job.moments(), 2 * MAX_MOMENTS, MAX_MOMENTS),
+            job.otherId());
     turn.state.put(noted);
     turn.record(
         new JobChange(
@@ -89,14 +85,16 @@ final class Jobs {
     List<Instant> moments = withNow(turn, job.evidence().moments());
     FinishedJob finished =
         reason == Reason.COMPLETED
-            ? new FinishedJob(job.id(), JobState.COMPLETED, reason, null, List.of(), moments)
+            ? new FinishedJob(
+                job.id(), JobState.COMPLETED, reason, null, List.of(), moments, job.formerId())
             : new FinishedJob(
                 job.id(),
                 JobState.EXPIRED,
                 reason,
                 job.runner(),
                 job.evidence().deliveries(),
-                moments);
+                moments,
+                job.formerId());
     wake(turn, turn.state.job(job.id()));
     turn.state.put(finished);
     PoolId ranIn = job.state() == JobState.RUNNING ? job.pool() : null;

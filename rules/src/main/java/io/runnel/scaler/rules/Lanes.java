@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -99,9 +100,11 @@ final class Lanes {
   @SuppressWarnings("ReferenceEquality")
   private Lane laneOf(Job job) {
     // One event asks for the same job's lane many times over.
-    if (lastLane == null || job.facts() != lastFacts) {
+    if (lastLane == null
+        || job.facts() != lastFacts
+        || !Objects.equals(Demand.setOf(job), lastLane.demand.set())) {
       lastFacts = job.facts();
-      lastLane = lanes.computeIfAbsent(Demand.of(job.facts()), Lane::new);
+      lastLane = lanes.computeIfAbsent(Demand.of(job), Lane::new);
     }
     return lastLane;
   }

@@ -16,6 +16,7 @@ import io.runnel.schemas.state.Job.Evidence;
 import io.runnel.schemas.state.Job.Standing;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
@@ -90,6 +91,7 @@ final class Leaps {
     if (entry instanceof Job job) {
       Standing was = job.standing();
       Evidence heard = job.evidence();
+      Job.Assignment given = job.assignment();
       return job.with(
               new Standing(
                   was.state(),
@@ -98,7 +100,14 @@ final class Leaps {
                   was.runner(),
                   was.queuedAt().plus(by),
                   was.since().plus(by)))
-          .with(heard.askedAt(heard.checkedAt().plus(by), heard.checks()));
+          .with(heard.askedAt(heard.checkedAt().plus(by), heard.checks()))
+          .withAssignment(
+              given == null
+                  ? null
+                  : new Job.Assignment(
+                      given.set(), given.id(), given.validity(), given.since().plus(by)));
+    } else if (entry instanceof ScaleSet set) {
+      return set.told(set.labels(), set.capacity(), set.toldAt().plus(by));
     } else if (entry instanceof Runner runner && runner.phase() != RunnerPhase.GONE) {
       // When a pod went is compared with GitHub's clock, and so stays.
       return new Runner(

@@ -2,10 +2,12 @@ package io.runnel.scaler.rules;
 
 import static java.time.Duration.ofMinutes;
 
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport.RunnerReport;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
@@ -13,6 +15,7 @@ import io.runnel.schemas.state.Runner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +77,32 @@ final class Losses {
   static boolean wasSeenToGo(Turn turn, String name) {
     return goneUnder(turn, name).stream()
         .anyMatch(gone -> !UNREPORTED.equals(gone.report().detail()));
+  }
+
+  /** The job that was given up when this runner's pod went. */
+  static @Nullable Job lostOn(Turn turn, @Nullable String name) {
+    return name == null
+        ? null
+        : goneUnder(turn, name).stream()
+            .map(Runner::ended)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+  }
+
+  /** Whether a start on this runner is old news, since a webhook has told of the end already. */
+  static boolean hasHadItsJob(Turn turn, @Nullable String name, JobFacts facts) {
+    for (PoolId id : name == null ? List.<PoolId>of() : turn.state.names().reportedIn(name)) {
+      PoolLoad pool = turn.state.pool(id);
+      Runner runner = pool == null ? null : pool.runner(name);
+      Job ended = runner == null ? null : runner.ended();
+      if (ended != null) {
+        return SetLoads.JobName.of(ended.facts()).equals(SetLoads.JobName.of(facts));
+      } else if (runner != null && runner.work() == Command.Work.DONE) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Once GitHub has spoken of the job, a pod that went is no longer evidence about it. */

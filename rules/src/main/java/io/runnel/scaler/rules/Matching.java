@@ -18,6 +18,9 @@ final class Matching {
 
   /** A job with no labels asked for a runner group alone, and GitHub does not say which. */
   static boolean matches(PoolSpec pool, Demand demand, @Nullable Groups groups) {
+    if (demand.set() != null) {
+      return demand.set().equals(pool.set());
+    }
     return !demand.labels().isEmpty()
         && demand.labels().stream().allMatch(label -> has(pool, label))
         && refusal(pool, demand, groups) == null;
@@ -25,6 +28,9 @@ final class Matching {
 
   /** Only for a pool that does not match. */
   static Miss miss(PoolLoad pool, Demand demand, @Nullable Groups groups) {
+    if (demand.set() != null) {
+      return new Miss(pool.id(), true, 0, "does not serve the scale set " + demand.set());
+    }
     List<String> lacking =
         demand.labels().stream().filter(label -> !has(pool.spec(), label)).distinct().toList();
     String refusal = refusal(pool.spec(), demand, groups);
@@ -42,6 +48,7 @@ final class Matching {
   static boolean couldServe(PoolSpec pool, Demand demand) {
     Scope scope = pool.scope();
     return scope == null
+        || (demand.set() != null && demand.set().equals(pool.set()))
         || covers(scope, demand)
         || (scope.kind() == Scope.Kind.ENTERPRISE && demand.enterprise() == null);
   }

@@ -24,6 +24,9 @@ final class Placement {
 
   private static final List<Preference> PREFERENCES =
       List.of(
+          // GitHub offers a job to a scale set at once, long before a classic runner could start.
+          new Preference(
+              "is no scale set", Comparator.comparing(pool -> pool.spec().scaleSet() == null)),
           new Preference(
               "has no spare runner",
               Comparator.comparing(pool -> pool.idle.size() <= pool.reserved.size())),
@@ -111,7 +114,7 @@ final class Placement {
 
   private static void leaveUnmatched(Turn turn, Job job, String left) {
     List<String> labels = job.facts().labels();
-    if (labels.isEmpty()) {
+    if (labels.isEmpty() && job.assignment() == null) {
       Jobs.move(
           turn,
           job,

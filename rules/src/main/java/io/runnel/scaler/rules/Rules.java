@@ -8,7 +8,10 @@ import io.runnel.schemas.event.Drain;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.GroupsListed;
 import io.runnel.schemas.event.JobUpdate;
+import io.runnel.schemas.event.ListenerStarted;
 import io.runnel.schemas.event.Rejections;
+import io.runnel.schemas.event.SetMessage;
+import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Cluster;
@@ -17,6 +20,7 @@ import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,6 +54,12 @@ final class Rules {
       adopt(turn, settings);
     } else if (input instanceof Rejections rejections) {
       count(turn, rejections);
+    } else if (input instanceof SetMessage message) {
+      ScaleSets.hear(turn, message);
+    } else if (input instanceof SetSession session) {
+      ScaleSets.hear(turn, session);
+    } else if (input instanceof ListenerStarted) {
+      turn.state.sets().served().forEach(set -> ScaleSets.tell(turn, set));
     } else if (input instanceof Upgrade upgrade) {
       raise(turn, upgrade.format());
     }
@@ -57,6 +67,8 @@ final class Rules {
     Placement.settle(turn);
     Runners.mark(turn);
     turn.touched.forEach(pool -> Sizes.resize(turn, pool));
+    turn.workOn(null);
+    ScaleSets.review(turn);
     if (answer != null) {
       if (answer.verdict() == Command.Verdict.ACCEPTED && ((ClusterReport) input).endsSnapshot()) {
         Clusters.repeatOrders(turn, answer.cluster());
@@ -97,6 +109,8 @@ final class Rules {
       turn.state.remove(gone);
     } else if (entry instanceof Cluster cluster) {
       Clusters.fallSilent(turn, cluster);
+    } else if (entry instanceof ScaleSet set) {
+      ScaleSets.tell(turn, set.id());
     } else if (entry instanceof Groups groups) {
       RunnerGroups.refresh(turn, groups);
     }

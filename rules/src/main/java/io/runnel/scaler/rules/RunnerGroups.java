@@ -23,15 +23,16 @@ final class RunnerGroups {
 
   static void watch(Turn turn, PoolSpec pool) {
     Scope scope = pool.scope();
-    if (scope != null && scope.kind() == Scope.Kind.ORGANIZATION) {
+    // GitHub applies a set's group itself, before it assigns a job.
+    if (scope != null && scope.kind() == Scope.Kind.ORGANIZATION && pool.scaleSet() == null) {
       watch(turn, Demand.lower(scope.name()));
     }
   }
 
   /** Only its jobs show which organizations an enterprise's pool serves. */
   static void watch(Turn turn, PoolSpec pool, Job job) {
-    if (isEnterprise(pool)) {
-      watch(turn, Demand.of(job.facts()).owner());
+    if (isEnterprise(pool) && pool.scaleSet() == null) {
+      watch(turn, Demand.of(job).owner());
     }
   }
 

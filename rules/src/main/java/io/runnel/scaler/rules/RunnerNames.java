@@ -86,7 +86,7 @@ final class RunnerNames {
     }
   }
 
-  private static <K, V> @Nullable SortedMap<K, V> without(SortedMap<K, V> map, K key) {
+  static <K, V> @Nullable SortedMap<K, V> without(SortedMap<K, V> map, K key) {
     map.remove(key);
     return map.isEmpty() ? null : map;
   }

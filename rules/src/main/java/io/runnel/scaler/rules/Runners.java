@@ -220,8 +220,7 @@ final class Runners {
   private static void claim(Turn turn, PoolLoad pool, String name) {
     for (Job job : turn.state.names().jobsOn(name)) {
       boolean here = pool.id().equals(job.pool());
-      if (here
-          || (of(turn, job) == null && Matching.couldServe(pool.spec(), Demand.of(job.facts())))) {
+      if (here || (of(turn, job) == null && Matching.couldServe(pool.spec(), Demand.of(job)))) {
         Standing was = job.standing();
         Job claimed =
             job.with(
@@ -249,7 +248,7 @@ final class Runners {
   }
 
   private static @Nullable PoolId likeliest(Turn turn, Job job, List<PoolId> pools) {
-    Demand demand = Demand.of(job.facts());
+    Demand demand = Demand.of(job);
     PoolId first = null;
     for (PoolId id : pools) {
       PoolLoad pool = turn.state.pool(id);

@@ -110,6 +110,9 @@ final class Turn {
   }
 
   void askAbout(Job job) {
+    if (Job.isProvisional(job.id())) {
+      return;
+    }
     checks
         .computeIfAbsent(
             new Run(job.facts().repository(), job.facts().runId()), run -> new ArrayList<>())

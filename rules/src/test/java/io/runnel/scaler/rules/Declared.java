@@ -18,6 +18,7 @@ public final class Declared {
   private final SortedSet<String> labels = new TreeSet<>(List.of("self-hosted", "linux"));
   private Scope scope = new Scope(Scope.Kind.ORGANIZATION, "acme");
   private String group;
+  private String scaleSet;
   private String nameSuffix = "r[0-9]+";
   private List<String> repositories = List.of();
   private List<Schedule> schedules = List.of();
@@ -53,6 +54,13 @@ public final class Declared {
 
   Declared scope(Scope.Kind kind, String name) {
     scope = new Scope(kind, name);
+    return this;
+  }
+
+  Declared scaleSet(String name) {
+    scaleSet = name;
+    labels.clear();
+    labels.add(name);
     return this;
   }
 
@@ -153,7 +161,8 @@ public final class Declared {
             delay,
             reservationTimeout,
             false,
-            0),
+            0,
+            scaleSet),
         found,
         trouble,
         unobserved);

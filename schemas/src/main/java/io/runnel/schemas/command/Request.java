@@ -1,7 +1,10 @@
 package io.runnel.schemas.command;
 
 import io.runnel.schemas.Doc;
+import io.runnel.schemas.SetId;
+import io.runnel.schemas.Since;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 @Doc("A question for GitHub. Ingest answers with events; the rules ask again if none comes.")
 public record Request(Question question) {
@@ -13,4 +16,20 @@ public record Request(Question question) {
 
   @Doc("Which repositories may use each of an organization's runner groups.")
   public record ListGroups(String organization) implements Question {}
+
+  @Since(2)
+  @Doc("Hold a session with this scale set, after making the set if need be. The last one counts.")
+  public record Listen(
+      SetId set,
+      @Doc("The set's name and group as they were written.") String name,
+      @Nullable String group,
+      @Doc("Its name included.") List<String> labels,
+      @Doc("The most jobs that GitHub should assign, running ones included. Never 0.") int capacity,
+      @Doc("A session that the log still calls open, and that may have been abandoned.")
+          @Nullable String session)
+      implements Question {}
+
+  @Since(2)
+  @Doc("No pool serves this scale set any more: close its session, and leave the set.")
+  public record StopListening(SetId set) implements Question {}
 }

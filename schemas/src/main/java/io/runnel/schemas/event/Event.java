@@ -6,5 +6,15 @@ import io.runnel.schemas.Doc;
 public record Event(Input input) {
   /** Everything that can change a decision. */
   public sealed interface Input
-      permits JobUpdate, ClusterReport, GroupsListed, Drain, Settings, Rejections, Tick, Upgrade {}
+      permits JobUpdate,
+          ClusterReport,
+          GroupsListed,
+          Drain,
+          Settings,
+          Rejections,
+          Tick,
+          Upgrade,
+          SetMessage,
+          SetSession,
+          ListenerStarted {}
 }

@@ -3,6 +3,7 @@ package io.runnel.schemas.event;
 import io.runnel.schemas.Doc;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.Since;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ public record JobUpdate(
     WEBHOOK,
     PULL,
     CHECK,
-    POLL
+    POLL,
+    /** An item of a scale set's message, once the rules have found its job. */
+    @Since(2)
+    SCALE_SET
   }
 }

@@ -5,6 +5,7 @@ import static java.time.Duration.ofDays;
 import io.runnel.schemas.Doc;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Since;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,8 +19,22 @@ public record FinishedJob(
     @Doc("The runner that an expired job was on.") @Nullable String runner,
     @Doc("An expired job's deliveries, whose repeats do not overturn its end.")
         List<Integer> deliveries,
-    @Doc("The times of the decisions about it.") List<Instant> moments)
+    @Doc("The times of the decisions about it.") List<Instant> moments,
+    @Since(2)
+        @Doc("Its provisional id or, under that, the id that its story goes on under; else 0.")
+        long otherId)
     implements Stored.Entry {
+
+  public FinishedJob(
+      long id,
+      JobState state,
+      Reason reason,
+      @Nullable String runner,
+      List<Integer> deliveries,
+      List<Instant> moments) {
+    this(id, state, reason, runner, deliveries, moments, 0);
+  }
+
   /** Longer than GitHub can redeliver. */
   private static final Duration REMEMBERED = ofDays(8);
 

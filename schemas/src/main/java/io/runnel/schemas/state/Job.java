@@ -5,13 +5,35 @@ import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.SetId;
+import io.runnel.schemas.Since;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @Doc("A job that has not ended.")
-public record Job(long id, JobFacts facts, Standing standing, Evidence evidence)
+public record Job(
+    long id,
+    JobFacts facts,
+    Standing standing,
+    Evidence evidence,
+    @Since(2) @Doc("Set while GitHub has given the job to a scale set.")
+        @Nullable Assignment assignment,
+    @Since(2) @Doc("The provisional id that its story began under; else 0.") long formerId)
     implements Stored.Entry {
+
+  /** Far above GitHub's ids, and still exact in JavaScript. */
+  public static final long FIRST_PROVISIONAL_ID = 1L << 52;
+
+  public Job(long id, JobFacts facts, Standing standing, Evidence evidence) {
+    this(id, facts, standing, evidence, null, 0);
+  }
+
+  /** A scale set's messages hold no job id, so Runnel gives one until a webhook tells GitHub's. */
+  public static boolean isProvisional(long id) {
+    return id >= FIRST_PROVISIONAL_ID;
+  }
+
   public static String key(long id) {
     return "job/" + id;
   }
@@ -34,11 +56,34 @@ public record Job(long id, JobFacts facts, Standing standing, Evidence evidence)
   }
 
   public Job with(Standing changed) {
-    return new Job(id, facts, changed, evidence);
+    return new Job(id, facts, changed, evidence, assignment, formerId);
   }
 
   public Job with(Evidence changed) {
-    return new Job(id, facts, standing, changed);
+    return new Job(id, facts, standing, changed, assignment, formerId);
+  }
+
+  public Job withFacts(JobFacts changed) {
+    return new Job(id, changed, standing, evidence, assignment, formerId);
+  }
+
+  public Job withAssignment(@Nullable Assignment changed) {
+    return new Job(id, facts, standing, evidence, changed, formerId);
+  }
+
+  @Doc("GitHub's gift of a job to a scale set, which alone can then run it.")
+  public record Assignment(
+      SetId set,
+      @Doc("Empty for a job that only GitHub's statistics tell of.") String id,
+      Validity validity,
+      @Doc("When it took that validity.") Instant since) {}
+
+  @Doc(
+      "UNCOUNTED: GitHub's statistics leave it out. LAPSED: it was cancelled, and may be made again.")
+  public enum Validity {
+    OPEN,
+    UNCOUNTED,
+    LAPSED
   }
 
   @Doc("Where the rules have put a job, and why.")

@@ -213,24 +213,32 @@ final class Bindings {
     return new Binding(
         Schema.createUnion(branches.stream().map(Binding::schema).toList()),
         (value, out) -> {
-          int index = cases.indexOf(requireNonNull(value).getClass());
-          if (index < 0) {
-            throw TooNew.INSTANCE;
-          }
+          int index = indexOf(requireNonNull(value).getClass(), cases);
           out.writeIndex(index);
           branches.get(index).writer().write(value, out);
         },
         in -> branches.get(in.readIndex()).reader().read(in));
   }
 
-  private static Binding ofEnum(Class<?> type) {
-    List<?> constants = List.of(type.getEnumConstants());
+  private Binding ofEnum(Class<?> type) {
+    List<?> constants =
+        Stream.of(type.getEnumConstants())
+            .filter(constant -> !isLater(reflect(() -> type.getField(((Enum<?>) constant).name()))))
+            .toList();
     List<String> symbols = constants.stream().map(constant -> ((Enum<?>) constant).name()).toList();
     return new Binding(
         Schema.createEnum(
             type.getSimpleName(), text(type.getAnnotation(Doc.class)), NAMESPACE, symbols),
-        (value, out) -> out.writeEnum(constants.indexOf(value)),
+        (value, out) -> out.writeEnum(indexOf(value, constants)),
         in -> constants.get(in.readEnum()));
+  }
+
+  private static int indexOf(@Nullable Object member, List<?> members) {
+    int index = members.indexOf(requireNonNull(member));
+    if (index < 0) {
+      throw TooNew.INSTANCE;
+    }
+    return index;
   }
 
   private static Binding listOf(Binding item) {
