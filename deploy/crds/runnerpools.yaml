@@ -60,6 +60,14 @@ spec:
                   message: minRunners is above maxRunners; lower it, or raise maxRunners
                 - rule: "!has(self.minIdle) || self.minIdle <= self.maxRunners"
                   message: minIdle is above maxRunners; lower it, or raise maxRunners
+                - rule: >-
+                    has(self.template) ||
+                    !(has(self.scaleSet) || has(self.containerMode) || has(self.proxy) || has(self.certificateAuthority))
+                  message: scaleSet, containerMode, proxy and certificateAuthority are only for a pool with a template
+                - rule: >-
+                    !has(self.scaleSet) ||
+                    !(has(self.repositories) || has(self.reservationTimeout) || (has(self.impliedLabels) && self.impliedLabels))
+                  message: a scale set takes no repositories, no reservationTimeout and no implied labels
               properties:
                 fleet:
                   description: The fleet whose jobs it takes. Optional where the namespace has one fleet.
@@ -91,6 +99,54 @@ spec:
                   type: array
                   maxItems: 100
                   items: {type: string, minLength: 1, maxLength: 256}
+                impliedLabels:
+                  description: With false, its runners have exactly its labels. Default true, except for a scale set.
+                  type: boolean
+                scaleSet:
+                  description: >-
+                    Serve a runner scale set, which needs no webhook. Pools with the same scope, group and
+                    set name serve one set, from any number of clusters. The pool's labels are further labels of the set.
+                  type: object
+                  properties:
+                    name:
+                      description: What workflows write in runs-on. Default the pool's name.
+                      type: string
+                      maxLength: 255
+                      pattern: '^[^,\s]([^,]*[^,\s])?$'
+                containerMode:
+                  description: How its runners run a job's containers. Default none.
+                  type: string
+                  enum: [dind, kubernetes, kubernetes-novolume]
+                proxy:
+                  description: The proxy that its runners go out through.
+                  type: object
+                  properties:
+                    http:
+                      type: object
+                      required: [url]
+                      properties:
+                        url: {type: string, maxLength: 300, pattern: '^https?://[^@/]+/?$'}
+                        credentialSecretRef:
+                          description: A Secret with the keys username and password.
+                          type: string
+                          maxLength: 253
+                    https:
+                      type: object
+                      required: [url]
+                      properties:
+                        url: {type: string, maxLength: 300, pattern: '^https?://[^@/]+/?$'}
+                        credentialSecretRef:
+                          description: A Secret with the keys username and password.
+                          type: string
+                          maxLength: 253
+                    noProxy: {type: array, items: {type: string}}
+                certificateAuthority:
+                  description: A private CA that its runners trust, in a ConfigMap of the same namespace.
+                  type: object
+                  required: [configMap]
+                  properties:
+                    configMap: {type: string, minLength: 1, maxLength: 253}
+                    key: {type: string, maxLength: 253, description: Default ca.crt.}
                 maxRunners:
                   description: No runner is created beyond this number.
                   type: integer

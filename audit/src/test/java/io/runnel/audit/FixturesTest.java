@@ -14,9 +14,13 @@ import io.runnel.audit.report.Report;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.FinishedJobs;
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.PoolId;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerGroup;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
@@ -29,7 +33,10 @@ import io.runnel.schemas.event.Drain;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.GroupsListed;
 import io.runnel.schemas.event.JobUpdate.Status;
+import io.runnel.schemas.event.ListenerStarted;
 import io.runnel.schemas.event.Rejections;
+import io.runnel.schemas.event.SetMessage;
+import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.event.Upgrade;
@@ -213,17 +220,25 @@ class FixturesTest {
         .add(new Upgrade(Wire.FORMAT));
     RunnerAction removal =
         new RunnerAction(Script.POOL, "linux-1", Reason.RUNNER_EXITED, "Its job has ended.");
+    SetId set = SetId.of(new Scope(Scope.Kind.ORGANIZATION, "acme"), null, "builders");
+    PoolId builders = new PoolId("local", "ci", "builders");
+    PoolSpec spec = Script.pool(List.of("builders"), 0, 5).inScaleSet("builders");
+    script
+        .report(List.of(new ClusterReport.PoolReport(builders, spec, 0, null)), List.of())
+        .add(new ListenerStarted())
+        .add(new SetSession(set, SetSession.Condition.OPEN, "session", "Ingest listens."))
+        .add(new SetMessage(set, 7, 0, new SetMessage.Statistics(0, 0), List.of()));
     return script.add(
         new ClusterReport(
             "local",
             "uid",
             1,
-            2,
+            3,
             false,
             List.of(),
             List.of(),
             List.of(removal),
-            List.of(Script.POOL)));
+            List.of(Script.POOL, builders)));
   }
 
   /**

@@ -82,7 +82,7 @@ public final class Declarations {
         target == null
             ? RunnerPools.template(spec, Names.ofTemplate(cluster, namespace, name))
             : workload(target, namespace, problems);
-    PoolSpec read = RunnerPools.spec(spec, target, workload);
+    PoolSpec read = RunnerPools.spec(name, spec, target, workload);
     return new Declaration(
         kind, root.json(), namespace, name, spec.get("fleet").text(), read, target, null);
   }

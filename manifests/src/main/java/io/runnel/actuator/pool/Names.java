@@ -2,6 +2,7 @@ package io.runnel.actuator.pool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.runnel.actuator.yaml.Node;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.Sha256;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The names of runners, as each kind of target makes them, and of what Runnel creates. */
 public final class Names {
@@ -86,5 +88,15 @@ public final class Names {
 
   private static String cut(String text, int length) {
     return text.substring(0, Math.min(text.length(), length));
+  }
+
+  /** Null if the field is absent or wrong. */
+  static @Nullable String read(Node field) {
+    String name = field.text();
+    if (name != null && !isValid(name)) {
+      field.refuse("the name of a Kubernetes object");
+      return null;
+    }
+    return name;
   }
 }

@@ -59,6 +59,21 @@ record Offer(@Nullable Scope scope, @Nullable String group, List<String> labels)
     return List.copyOf(all);
   }
 
+  /** A scale set answers to its name, and GitHub implies no label. */
+  List<String> labelsOfSet(String name) {
+    Set<String> all = new TreeSet<>(labels);
+    all.add(name.toLowerCase(Locale.ROOT));
+    return List.copyOf(all);
+  }
+
+  List<String> exactLabels(Node spec) {
+    if (labels.isEmpty()) {
+      spec.get("impliedLabels")
+          .problem("is false, so the runners would have no label. List some under labels.");
+    }
+    return List.copyOf(new TreeSet<>(labels));
+  }
+
   static String repository(Node field) {
     String name = field.text("");
     if (!Names.isValid(new Scope(Scope.Kind.REPOSITORY, name))) {

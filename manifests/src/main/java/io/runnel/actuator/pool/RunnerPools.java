@@ -28,6 +28,10 @@ final class RunnerPools {
   private static final List<Kind> TARGETS =
       List.of(Kind.RUNNER_DEPLOYMENT, Kind.RUNNER_SET, Kind.DEPLOYMENT, Kind.STATEFUL_SET);
 
+  private static final List<String> TEMPLATE_ONLY =
+      List.of("scaleSet", "containerMode", "proxy", "certificateAuthority");
+  private static final Pattern SET_NAME = Pattern.compile("(?!\\s)[^,\\p{Cc}]{1,255}(?<!\\s)");
+
   private RunnerPools() {}
 
   /** Null for a pool with a template, and for a wrong reference. */
@@ -51,11 +55,7 @@ final class RunnerPools {
   }
 
   static @Nullable Ref reference(Node ref, List<Kind> allowed, String title) {
-    String name = ref.get("name").required().text();
-    if (name != null && !Names.isValid(name)) {
-      ref.get("name").refuse("the name of a Kubernetes object");
-      return null;
-    }
+    String name = Names.read(ref.get("name").required());
     for (Kind kind : allowed) {
       if (kind.toString().equals(title)) {
         return name == null ? null : new Ref(kind, name);
@@ -82,7 +82,7 @@ final class RunnerPools {
     return new Workload(Offer.UNKNOWN, podSpec, runners);
   }
 
-  static PoolSpec spec(Node spec, @Nullable Ref target, Workload workload) {
+  static PoolSpec spec(String name, Node spec, @Nullable Ref target, Workload workload) {
     spec.only(
         "fleet",
         "repository",
@@ -103,7 +103,21 @@ final class RunnerPools {
         "costPerHour",
         "draining",
         "targetRef",
-        TEMPLATE);
+        TEMPLATE,
+        "scaleSet",
+        "impliedLabels",
+        "containerMode",
+        "proxy",
+        "certificateAuthority");
+    for (String field : TEMPLATE_ONLY) {
+      if (target != null && spec.get(field).isPresent()) {
+        spec.get(field)
+            .problem(
+                "is only for a pool with a template. Remove it, or replace targetRef with a template.");
+      }
+    }
+    var unused = new Additions(spec);
+    String set = scaleSet(spec, name);
     Offer offer = Offer.read(spec).or(workload.offer());
     if (offer.scope() == null && (target == null || !target.kind().isArcTarget())) {
       spec.problem("needs one of repository, organization and enterprise.");
@@ -115,7 +129,11 @@ final class RunnerPools {
         offer.scope(),
         offer.group(),
         atMost(MAX_REPOSITORIES, spec.get("repositories")).stream().map(Offer::repository).toList(),
-        offer.allLabels(workload.podSpec()),
+        set != null
+            ? offer.labelsOfSet(set)
+            : spec.get("impliedLabels").flag(true)
+                ? offer.allLabels(workload.podSpec())
+                : offer.exactLabels(spec),
         workload.runners(),
         limits,
         atMost(MAX_SCHEDULES, spec.get("schedules")).stream()
@@ -126,7 +144,35 @@ final class RunnerPools {
         spec.get("scaleDownDelay").duration(ofSeconds(60)),
         timeout.isZero() ? null : timeout,
         spec.get("draining").flag(false),
-        cost(spec.get("costPerHour")));
+        cost(spec.get("costPerHour")),
+        set);
+  }
+
+  /** Null for a classic pool. */
+  private static @Nullable String scaleSet(Node spec, String pool) {
+    Node set = spec.get("scaleSet").only("name");
+    if (!set.isPresent()) {
+      if (spec.json().has("scaleSet")) {
+        set.problem("is empty. For a scale set with the pool's name, write scaleSet: {}.");
+      }
+      return null;
+    }
+    if (spec.get("impliedLabels").flag(false)) {
+      spec.get("impliedLabels")
+          .problem("cannot be true for a scale set. List each label under labels.");
+    }
+    for (String field : List.of("repositories", "reservationTimeout")) {
+      if (spec.get(field).isPresent()) {
+        spec.get(field)
+            .problem("is not for a scale set, since GitHub says which jobs a set gets. Remove it.");
+      }
+    }
+    String name = set.get("name").text(pool);
+    if (!SET_NAME.matcher(name).matches()) {
+      set.get("name")
+          .refuse("at most 255 characters long, with no comma and no space at either end");
+    }
+    return name;
   }
 
   static List<Node> atMost(int limit, Node list) {
