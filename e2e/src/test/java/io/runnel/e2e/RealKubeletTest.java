@@ -74,10 +74,13 @@ class RealKubeletTest {
                         .filter(it -> it.online() && it.labels().contains("warm"))
                         .count()
                     == 2);
+    // The stand-in runner can take its job before the kubelet has said that its pod runs, and
+    // Kubernetes evicts a Pending pod whatever its budget.
     await()
         .until(
             () ->
                 pods("warm").stream()
+                    .filter(pod -> pod.getStatus().getPhase().equals("Running"))
                     .anyMatch(pod -> pod.getMetadata().getLabels().containsKey("runnel.io/busy")));
 
     // Runnel's own pod is left out, since it has no other node to move to.
