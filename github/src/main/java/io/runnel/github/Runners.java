@@ -1,5 +1,6 @@
 package io.runnel.github;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +89,7 @@ public final class Runners {
 
   /** Empty only if the runner has gone. Throws if the credentials merely cannot see it. */
   public Optional<Registration> get(long id, Priority priority) {
-    Call call = Call.get("get_runner", scope, PATH + "/" + id, priority);
+    Call call = getting(id, priority);
     Optional<Registration> found = api.find(call, Registration.class);
     if (found.isEmpty()) {
       confirmAccess(priority);
@@ -113,12 +114,22 @@ public final class Runners {
   }
 
   public Removal delete(long id, Priority priority) {
+    Removal removal = tryDelete(id, priority);
+    if (removal == Removal.NOT_FOUND) {
+      confirmAccess(priority);
+    }
+    return removal;
+  }
+
+  /** Leaves it to the caller to confirm a NOT_FOUND. */
+  @Internal
+  public Removal tryDelete(long id, Priority priority) {
     Answer answer =
         api.send(Call.of("delete_runner", "DELETE", scope, PATH + "/" + id, null, priority));
     return switch (answer.status()) {
       case 204 -> Removal.REMOVED;
       case 404 -> {
-        if (get(id, priority).isPresent()) {
+        if (api.find(getting(id, priority), Registration.class).isPresent()) {
           throw answer.failure();
         }
         yield Removal.NOT_FOUND;
@@ -134,6 +145,10 @@ public final class Runners {
    */
   public long groupId(@Nullable String name) {
     return new RunnerGroups(api).idOf(scope, name);
+  }
+
+  private Call getting(long id, Priority priority) {
+    return Call.get("get_runner", scope, PATH + "/" + id, priority);
   }
 
   private Call listing(Priority priority) {

@@ -7,15 +7,12 @@ import io.runnel.actuator.link.Link;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
-import io.runnel.github.GitHub;
-import io.runnel.github.Runners;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
-import io.runnel.schemas.Scope;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.ClusterReport;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -33,7 +30,30 @@ public record Site(
     Link link,
     Loop loop,
     Executor calls,
-    Timing timing) {
+    Timing timing,
+    @Internal Registrar.Choice registrars) {
+
+  /** Registers runners through the REST API. */
+  public Site(
+      PoolId id,
+      Api api,
+      Cluster cluster,
+      ServedFleet fleet,
+      Link link,
+      Loop loop,
+      Executor calls,
+      Timing timing) {
+    this(
+        id,
+        api,
+        cluster,
+        fleet,
+        link,
+        loop,
+        calls,
+        timing,
+        new RestRegistrars(fleet, id.namespace()));
+  }
 
   public String namespace() {
     return id.namespace();
@@ -49,14 +69,6 @@ public record Site(
   public void patch(Ref object, Object patch) {
     cluster.update(
         object.kind(), namespace(), api.patch(object.kind(), namespace(), object.name(), patch));
-  }
-
-  /** Null if the pool has no credentials for the scope. */
-  @Nullable Runners runners(@Nullable Scope scope) {
-    GitHub github = fleet.github();
-    return github != null && scope != null && fleet.grants(namespace(), scope)
-        ? github.runners(scope)
-        : null;
   }
 
   public void record(String runner, Reason reason, String message) {

@@ -10,9 +10,9 @@ import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
-import io.runnel.schemas.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -53,17 +53,17 @@ public final class StuckPods {
       terminating.add(pod.pod().uid());
       Instant due = deleteBy.plus(site.timing().cleanupAfter());
       if (site.loop().isDue(due, situation.now()) && !cleared.contains(pod.pod().uid())) {
-        start(pod, pod.scope() != null ? pod.scope() : situation.pool().spec().scope());
+        start(pod, situation.pool().spec());
       }
     }
     cleared.retainAll(terminating);
   }
 
-  private void start(RunnerPod pod, @Nullable Scope scope) {
+  private void start(RunnerPod pod, PoolSpec pool) {
     String key = "clearing " + pod.name();
     chores.start(
         key,
-        () -> clear(pod, scope),
+        () -> clear(pod, pool),
         done -> {
           if (done) {
             cleared.add(pod.pod().uid());
@@ -73,8 +73,9 @@ public final class StuckPods {
         });
   }
 
-  private boolean clear(RunnerPod pod, @Nullable Scope scope) {
-    Runners runners = site.runners(scope);
+  private boolean clear(RunnerPod pod, PoolSpec pool) {
+    Registrar runners =
+        pod.scope() != null ? site.registrars().of(pod) : site.registrars().of(pool);
     String proof = proof(pod, runners);
     if (proof == null) {
       return false;
@@ -111,7 +112,7 @@ public final class StuckPods {
     return true;
   }
 
-  private @Nullable String proof(RunnerPod pod, @Nullable Runners runners) {
+  private @Nullable String proof(RunnerPod pod, @Nullable Registrar runners) {
     String node = pod.pod().node();
     if (pod.phase() == RunnerPhase.GONE || pod.exitCode() != null) {
       return "its runner had exited";
@@ -176,11 +177,11 @@ public final class StuckPods {
   }
 
   /** Only for ARC's runners: a pool with a template looks after its own registrations. */
-  private void deregister(RunnerPod pod, Runners runners) {
+  private void deregister(RunnerPod pod, Registrar runners) {
     runners
         .find(pod.name(), Priority.REPAIR)
         .filter(runner -> !runner.isOnline() && site.api().mayWrite())
-        .filter(runner -> runners.delete(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED)
+        .filter(runner -> runners.remove(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED)
         .ifPresent(
             runner ->
                 site.record(pod.name(), Reason.DEAD_REGISTRATION, "Removed its registration."));

@@ -37,7 +37,7 @@ public final class Suspects {
   void replace(Situation situation) {
     chores.settle(situation.now());
     Command.Scale order = situation.standing().order();
-    Runners runners = site.runners(situation.pool().spec().scope());
+    Registrar runners = site.registrars().of(situation.pool().spec());
     if (order == null || runners == null) {
       return;
     }
@@ -57,14 +57,14 @@ public final class Suspects {
     }
   }
 
-  private boolean replace(RunnerPod pod, Runners runners) {
+  private boolean replace(RunnerPod pod, Registrar runners) {
     Runners.Registration runner = runners.find(pod.name(), Priority.REPAIR).orElse(null);
     // The rehearsal keeps a pod that may not be deleted from losing its registration.
     return runner != null
         && !runner.isOnline()
         && !runner.busy()
         && delete(pod, List.of("All"))
-        && runners.delete(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED
+        && runners.remove(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED
         && delete(pod, List.of());
   }
 

@@ -6,6 +6,7 @@ import io.runnel.actuator.target.Site;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.Trouble;
@@ -35,7 +36,8 @@ final class Access {
     inDoubt |= isRefusal(failure);
   }
 
-  void tend(@Nullable Scope scope, Instant now) {
+  void tend(PoolSpec pool, Instant now) {
+    Scope scope = pool.scope();
     chores.settle(now);
     if (!inDoubt || scope == null) {
       return;
@@ -43,7 +45,7 @@ final class Access {
     chores.start(
         KEY,
         () -> {
-          teardown.runners(scope).confirmAccess(Priority.REPAIR);
+          teardown.registrar(pool).confirmAccess(Priority.REPAIR);
           return scope;
         },
         confirmed -> {

@@ -85,7 +85,7 @@ final class Janitor {
       Instant oldest = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(2))));
       missedSome = false;
       look(SECRETS, () -> secrets(spec));
-      if (spec.scope() != null && site.fleet().github() != null) {
+      if (site.registrars().of(spec) != null) {
         look(REGISTRATIONS, () -> registrations(spec, oldest));
       }
     } else if (chores.isIdle()) {
@@ -148,7 +148,7 @@ final class Janitor {
   private List<Leftover> registrations(PoolSpec spec, Instant oldest) {
     Scope scope = requireNonNull(spec.scope());
     Predicate<String> ours = Names.madeBy(spec.runners());
-    return offline.since(oldest, scope, teardown.runners(scope)).stream()
+    return offline.since(oldest, scope, teardown.registrar(spec)).stream()
         .filter(runner -> ours.test(runner.name()))
         .map(
             runner ->
@@ -157,7 +157,7 @@ final class Janitor {
                     Reason.DEAD_REGISTRATION,
                     "offline registration",
                     () ->
-                        teardown.runners(scope).delete(runner.id(), Priority.CLEANUP)
+                        teardown.registrar(spec).remove(runner.id(), Priority.CLEANUP)
                             == Runners.Removal.REMOVED))
         .toList();
   }

@@ -1,23 +1,17 @@
 package io.runnel.actuator.template;
 
-import static java.time.Duration.ofMinutes;
-
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Names;
+import io.runnel.actuator.target.Registrar;
 import io.runnel.actuator.target.Site;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.PoolSpec;
-import io.runnel.schemas.Scope;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Deque;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -30,17 +24,12 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
-  private static final Duration GROUP_REMEMBERED = ofMinutes(10);
-
-  private record Group(Scope scope, @Nullable String name, long id, Instant until) {}
 
   private final Site site;
   private final Teardown teardown;
 
   /** Names that GitHub may have registered without our hearing of it. No pod has ever had one. */
   private final Deque<String> unconfirmed = new ConcurrentLinkedDeque<>();
-
-  private volatile @Nullable Group group;
 
   Launcher(Site site, Teardown teardown) {
     this.site = site;
@@ -56,55 +45,36 @@ final class Launcher {
   long launch(String name, Blueprint blueprint, JsonNode anchor) {
     // A pod that a quota or a policy would refuse should cost no registration.
     site.api().rehearse(Kind.POD, site.namespace(), blueprint.pod(name, 0, anchor));
-    Runners runners = teardown.runners(blueprint.scope());
-    Runners.Registered runner = register(name, blueprint, runners);
+    Runners.Registered runner = register(name, blueprint.spec());
     try {
       createSecret(blueprint.secret(name, runner.encodedJitConfig(), anchor));
       return Cluster.versionOf(
           site.api().create(Kind.POD, site.namespace(), blueprint.pod(name, runner.id(), anchor)));
     } catch (ApiException e) {
-      undo(name, runner.id(), blueprint.scope());
+      undo(name, runner.id(), blueprint.spec());
       throw e;
     }
   }
 
-  private Runners.Registered register(String name, Blueprint blueprint, Runners runners) {
+  private Runners.Registered register(String name, PoolSpec pool) {
+    Registrar registrar = teardown.registrar(pool);
     try {
-      long groupId = groupId(blueprint, runners);
       for (int attempt = 0; attempt < 2; attempt++) {
-        if (runners.generateJitConfig(name, groupId, blueprint.spec().labels())
-            instanceof Runners.Registered runner) {
+        if (registrar.register(name, pool) instanceof Runners.Registered runner) {
           return runner;
         }
         // An earlier answer was lost, and GitHub never gives a configuration twice.
-        runners
+        registrar
             .find(name, Priority.START)
-            .ifPresent(lost -> runners.delete(lost.id(), Priority.START));
+            .ifPresent(lost -> registrar.remove(lost.id(), Priority.START));
       }
       throw new GitHubException(409, "GitHub says that the name " + name + " is taken.");
     } catch (GitHubException e) {
       if (e.isTemporary()) {
         unconfirmed.addFirst(name);
-      } else {
-        group = null;
       }
       throw e;
     }
-  }
-
-  private synchronized long groupId(Blueprint blueprint, Runners runners) {
-    String name = blueprint.spec().group();
-    Group known = group;
-    if (known == null
-        || !known.scope().equals(blueprint.scope())
-        || !Objects.equals(known.name(), name)
-        || known.until().isBefore(Instant.now())) {
-      known =
-          new Group(
-              blueprint.scope(), name, runners.groupId(name), Instant.now().plus(GROUP_REMEMBERED));
-      group = known;
-    }
-    return known.id();
   }
 
   private void createSecret(ObjectNode secret) {
@@ -119,9 +89,9 @@ final class Launcher {
   /**
    * The pod may exist after all, if only the answer was lost, so GitHub is asked first here too.
    */
-  private void undo(String name, long runnerId, Scope scope) {
+  private void undo(String name, long runnerId, PoolSpec pool) {
     try {
-      if (teardown.runners(scope).delete(runnerId, Priority.START) != Runners.Removal.BUSY) {
+      if (teardown.registrar(pool).remove(runnerId, Priority.START) != Runners.Removal.BUSY) {
         teardown.delete(name);
       }
     } catch (ApiException | GitHubException e) {

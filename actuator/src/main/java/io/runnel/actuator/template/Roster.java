@@ -252,7 +252,7 @@ final class Roster {
     String key = "checking " + pod.name();
     chores.start(
         key,
-        () -> teardown.runners(pod.scope()).find(pod.name(), Priority.REPAIR),
+        () -> teardown.registrar(pod).find(pod.name(), Priority.REPAIR),
         registration -> {
           chores.rest(key, ASK_AGAIN);
           if (registration.filter(it -> it.isOnline() || it.busy()).isPresent()) {

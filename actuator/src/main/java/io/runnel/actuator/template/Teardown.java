@@ -2,11 +2,12 @@ package io.runnel.actuator.template;
 
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.target.Registrar;
 import io.runnel.actuator.target.Site;
-import io.runnel.github.GitHub;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,17 @@ final class Teardown {
     this.site = site;
   }
 
+  Registrar registrar(PoolSpec pool) {
+    return usable(site.registrars().of(pool), pool.scope());
+  }
+
+  Registrar registrar(RunnerPod pod) {
+    return usable(site.registrars().of(pod), pod.scope());
+  }
+
   /** Throws unless this actuator may act on the scope's runners now. */
-  Runners runners(@Nullable Scope scope) {
-    GitHub github = site.fleet().github();
-    if (github == null || scope == null || !site.fleet().grants(site.namespace(), scope)) {
+  private Registrar usable(@Nullable Registrar registrar, @Nullable Scope scope) {
+    if (registrar == null) {
       throw new GitHubException(
           403,
           "The pool has no credentials for " + Objects.toString(scope, "the runner's scope") + ".");
@@ -30,7 +38,7 @@ final class Teardown {
     if (!site.api().mayWrite()) {
       throw new GitHubException(0, "This actuator may not write now.");
     }
-    return github.runners(scope);
+    return registrar;
   }
 
   /** False if the runner has a job, and so stays. */
@@ -44,13 +52,13 @@ final class Teardown {
   }
 
   Runners.Removal deregister(RunnerPod pod) {
-    Runners runners = runners(pod.scope());
+    Registrar registrar = registrar(pod);
     String id = pod.annotations().getOrDefault(RunnerPod.RUNNER_ID, "");
     if (!id.matches("\\d{1,18}")) {
       throw new GitHubException(
           400, "The pod has lost its annotation " + RunnerPod.RUNNER_ID + ".");
     }
-    return runners.delete(Long.parseLong(id), Priority.REPAIR);
+    return registrar.remove(Long.parseLong(id), Priority.REPAIR);
   }
 
   /** Only for a runner that has exited or been deregistered. */

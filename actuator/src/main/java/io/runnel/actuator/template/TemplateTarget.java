@@ -98,7 +98,7 @@ public final class TemplateTarget implements Target {
       resize(situation, new Blueprint(pool, scope), coming);
     }
     roster.tend(situation);
-    access.tend(scope, situation.now());
+    access.tend(pool.spec(), situation.now());
     stuckPods.clear(situation);
     janitor.tend(
         pool.spec(), name -> launches.includes(name) || roster.includes(name), situation.now());

@@ -1,0 +1,45 @@
+package io.runnel.actuator.target;
+
+import io.runnel.actuator.cluster.RunnerPod;
+import io.runnel.github.Priority;
+import io.runnel.github.Runners;
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.PoolSpec;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Registers and removes the runners of one scope. Its calls block, and throw GitHubException. */
+@Internal
+public interface Registrar {
+  /** Picks among the registrars that one pool may use. Null if it has no credentials there. */
+  interface Choice {
+    /** Where the pool registers now. */
+    @Nullable Registrar of(PoolSpec pool);
+
+    /** Goes by the pod's own annotations, since its pool may have changed or gone. */
+    @Nullable Registrar of(RunnerPod pod);
+  }
+
+  Runners.JitResult register(String name, PoolSpec pool);
+
+  Optional<Runners.Registration> find(String name, Priority priority);
+
+  /** Those that are offline and have no job. */
+  List<Runners.Registration> listOffline();
+
+  /** Throws unless the credentials can see the runners. */
+  void confirmAccess(Priority priority);
+
+  /** The bare call behind {@link #remove}. Its NOT_FOUND may only mean that access is gone. */
+  Runners.Removal tryRemove(long id, Priority priority);
+
+  /** Only BUSY forbids deleting the pod, since NOT_FOUND is confirmed. */
+  default Runners.Removal remove(long id, Priority priority) {
+    Runners.Removal removal = tryRemove(id, priority);
+    if (removal == Runners.Removal.NOT_FOUND) {
+      confirmAccess(priority);
+    }
+    return removal;
+  }
+}
