@@ -6,13 +6,10 @@ import static java.time.Duration.ofSeconds;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.schemas.Finding;
-import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Stalls;
 import io.runnel.schemas.log.Topic;
-import io.runnel.schemas.wire.UnreadableException;
-import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,20 +38,18 @@ public final class LogCommands implements Commands {
   private static final int MAX_BATCH = 100_000;
   private static final Duration AFTER_A_FAILURE = ofSeconds(2);
 
-  private final String cluster;
+  private final Inbox inbox;
   private final MeterRegistry meters;
-  private final Map<String, Rises> fleets = new HashMap<>();
   private final Stalls stalls = new Stalls("actuator");
   private final List<Reader> readers;
   private volatile boolean closed;
   private Consumer<String> onUnreadable = fleet -> {};
 
   public LogCommands(Log log, Set<String> fleets, String cluster, MeterRegistry meters) {
-    this.cluster = cluster;
+    this.inbox = new Inbox(cluster, fleets);
     this.meters = meters;
     Gauge.builder(Stalls.METRIC, stalls::gauge).tag("role", "actuator").register(meters);
-    fleets.forEach(fleet -> this.fleets.put(fleet, new Rises()));
-    this.readers = List.of(new Reader(log, false), new Reader(log, true));
+    this.readers = List.of(new Reader(log, fleets, false), new Reader(log, fleets, true));
   }
 
   @Override
@@ -79,53 +74,25 @@ public final class LogCommands implements Commands {
       BiConsumer<String, List<Command.Order>> fleetAndOrders) {
     Map<String, List<Command.Order>> orders = new HashMap<>();
     for (ConsumerRecord<String, byte[]> record : records) {
-      String[] key = String.valueOf(record.key()).split("/", 2);
-      Rises rises = fleets.get(key[0]);
-      if (rises == null || key.length < 2 || !key[1].startsWith(cluster + "/")) {
+      Header header = record.headers().lastHeader(Topic.EVENT_HEADER);
+      String event =
+          header == null || header.value() == null ? "-1" : new String(header.value(), UTF_8);
+      Inbox.Reading read = inbox.read(String.valueOf(record.key()), record.value(), event, early);
+      if (read == null) {
         continue;
       }
-      try {
-        Command.Order order =
-            (record.value() == null
-                    ? Command.ofTombstone(key[1])
-                    : Wire.COMMAND.decode(record.value()))
-                .order();
-        long event = eventOf(record);
-        if (!early) {
-          stalls.end(record.key());
-        }
-        // With no answer the link holds, until the scaler sends what this release reads.
-        if (!(order instanceof Command.Answer && stalls.hasKeyStartingWith(key[0] + "/"))) {
-          orders
-              .computeIfAbsent(key[0], unused -> new ArrayList<>())
-              .addAll(early ? rises.early(event, order) : rises.committed(event, order));
-        }
-      } catch (UnreadableException | IllegalArgumentException e) {
-        if (!early && Wire.isNewer(record.value())) {
-          stalls.begin(record.key(), "offset " + record.offset() + " of " + record.topic());
-        } else if (!early) {
-          meters.counter("runnel.actuator.unreadable.commands").increment();
-          LOG.warn("Skipped offset {} of {}. {}", record.offset(), record.topic(), e.getMessage());
-          // It may have replaced a size, so the one before it is no longer obeyed.
-          String[] pool = key[1].split("/", -1);
-          if (pool.length == 3) {
-            orders
-                .computeIfAbsent(key[0], unused -> new ArrayList<>())
-                .addAll(
-                    rises.committed(-1, new Command.Retire(new PoolId(pool[0], pool[1], pool[2]))));
-          }
-          onUnreadable.accept(key[0]);
-        }
+      orders.computeIfAbsent(read.fleet(), unused -> new ArrayList<>()).addAll(read.orders());
+      if (read.newer()) {
+        stalls.begin(record.key(), "offset " + record.offset() + " of " + record.topic());
+      } else if (read.garbage() != null) {
+        meters.counter("runnel.actuator.unreadable.commands").increment();
+        LOG.warn("Skipped offset {} of {}. {}", record.offset(), record.topic(), read.garbage());
+        onUnreadable.accept(read.fleet());
+      } else if (!early) {
+        stalls.end(record.key());
       }
     }
     orders.forEach(fleetAndOrders);
-  }
-
-  private static long eventOf(ConsumerRecord<String, byte[]> record) {
-    Header header = record.headers().lastHeader(Topic.EVENT_HEADER);
-    return header == null || header.value() == null
-        ? -1
-        : Long.parseLong(new String(header.value(), UTF_8));
   }
 
   @Override
@@ -139,7 +106,7 @@ public final class LogCommands implements Commands {
     private final boolean early;
     private @Nullable Thread thread;
 
-    Reader(Log log, boolean early) {
+    Reader(Log log, Set<String> fleets, boolean early) {
       this.early = early;
       this.consumer =
           log.consumer(
@@ -153,10 +120,7 @@ public final class LogCommands implements Commands {
                   ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                   early ? "latest" : "earliest"));
       consumer.assign(
-          fleets.keySet().stream()
-              .map(fleet -> log.partition(Topic.COMMANDS, fleet))
-              .distinct()
-              .toList());
+          fleets.stream().map(fleet -> log.partition(Topic.COMMANDS, fleet)).distinct().toList());
     }
 
     void start(BiConsumer<String, List<Command.Order>> fleetAndOrders) {

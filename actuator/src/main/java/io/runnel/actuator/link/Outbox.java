@@ -2,6 +2,7 @@ package io.runnel.actuator.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.event.ClusterReport.PoolReport;
@@ -23,7 +24,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is true of a fleet's pools here, and which of it the scaler has yet to hear. No locks. */
-final class Outbox {
+@Internal
+public final class Outbox {
   /** Measured in characters of text, which are more than the bytes that Avro needs. */
   private static final int MAX_REPORT = 150_000;
 
@@ -62,7 +64,7 @@ final class Outbox {
   /** False without a session: nothing is sent then, and the next one starts with a snapshot. */
   private boolean reporting;
 
-  void declare(PoolReport report) {
+  public void declare(PoolReport report) {
     Entry entry = pools.get(report.id());
     if (entry == null) {
       pools.put(report.id(), new Entry(report));
@@ -80,7 +82,7 @@ final class Outbox {
   }
 
   /** Keeps the runners that were last seen, since nothing shows that they have gone. */
-  void lose(PoolId pool) {
+  public void lose(PoolId pool) {
     Entry entry = requireNonNull(pools.get(pool));
     if (!entry.unobserved) {
       entry.unobserved = true;
@@ -142,7 +144,7 @@ final class Outbox {
     }
   }
 
-  void remove(PoolId pool) {
+  public void remove(PoolId pool) {
     if (pools.containsKey(pool)) {
       pools.remove(pool);
       unsentPools.remove(pool);
@@ -154,7 +156,7 @@ final class Outbox {
   }
 
   /** In a long outage the oldest are dropped; the actuator's own log still has them. */
-  void add(RunnerAction action) {
+  public void add(RunnerAction action) {
     if (actions.size() == MAX_WAITING_ACTIONS) {
       actions.removeFirst();
     }

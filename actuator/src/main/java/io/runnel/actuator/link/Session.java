@@ -1,7 +1,6 @@
 package io.runnel.actuator.link;
 
-import java.security.SecureRandom;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -10,22 +9,22 @@ import org.jspecify.annotations.Nullable;
 final class Session {
   private static final int MAX_UNANSWERED = 10_000;
 
-  private final long id = new SecureRandom().nextLong();
-  private final NavigableMap<Long, Long> sentAt = new TreeMap<>();
+  final long id;
+  private final NavigableMap<Long, Instant> sentAt = new TreeMap<>();
   private long next;
   private long snapshotEnd = Long.MAX_VALUE;
   private long answered = -1;
-  private @Nullable Long answeredWasSentAt;
+  private @Nullable Instant answeredWasSentAt;
 
-  long id() {
-    return id;
+  Session(long id) {
+    this.id = id;
   }
 
-  long send() {
+  long send(Instant now) {
     if (sentAt.size() == MAX_UNANSWERED) {
       sentAt.pollFirstEntry();
     }
-    sentAt.put(next, System.nanoTime());
+    sentAt.put(next, now);
     return next++;
   }
 
@@ -50,9 +49,7 @@ final class Session {
     answeredWasSentAt = null;
   }
 
-  boolean isCurrent(Duration recent) {
-    return answered >= snapshotEnd
-        && answeredWasSentAt != null
-        && System.nanoTime() - answeredWasSentAt < recent.toNanos();
+  boolean isCurrent(Instant since) {
+    return answered >= snapshotEnd && answeredWasSentAt != null && answeredWasSentAt.isAfter(since);
   }
 }

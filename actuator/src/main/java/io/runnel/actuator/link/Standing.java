@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the scaler wants of a pool, and how far that can be trusted.
+ * Where a pool stands with the scaler: what that wants of it, and how far this can be trusted.
  *
  * @param current false while the pool holds: the scale may then be out of date
  * @param unanswered runners whose departure the scaler has not answered, and which must therefore
