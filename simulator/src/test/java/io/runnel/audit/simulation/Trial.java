@@ -45,7 +45,7 @@ public final class Trial {
   private final long seed;
   private final World world;
   private final Random random;
-  private final Ledger ledger;
+  private final Checker checker;
   private final RunnelModel runnel;
   private final Mishaps mishaps;
   private final FinishedJobs finished = FinishedJobs.inMemory();
@@ -66,10 +66,10 @@ public final class Trial {
             seed);
     world = new World(START, pools(), storm);
     world.pools.forEach(pool -> pool.startup = ofSeconds(3 + random.nextInt(60)));
-    ledger = new Ledger(world);
+    checker = new Checker(world);
     runnel = RunnelModel.install(world, Timing.DEFAULTS, this::enter);
     runnel.scaler().decider = new Decider(Decider.RULES_VERSION, List.of(), finished);
-    runnel.actuators().forEach(actuator -> actuator.beforeRemoving = ledger::checkRemoval);
+    runnel.actuators().forEach(actuator -> actuator.beforeRemoving = checker::checkRemoval);
     mishaps = new Mishaps(world, runnel, this::restartFromTheStore);
   }
 
@@ -95,7 +95,7 @@ public final class Trial {
             "jobs",
             jobs,
             "removals that GitHub refused",
-            ledger.refusedRemovals,
+            checker.refusedRemovals,
             "runners",
             world.pools.stream().mapToInt(pool -> pool.created).sum()));
     return totals;
@@ -120,8 +120,8 @@ public final class Trial {
         new Conditions(Duration.ZERO, 0, 0, Duration.ZERO, world.conditions.repair(), seed);
     Instant deadline = world.time.instant().plus(CALM);
     for (int minutesAtRest = 0; minutesAtRest < 3; world.time.runFor(ofMinutes(1))) {
-      String unrest = ledger.unrest();
-      Ledger.require(unrest == null || world.time.instant().isBefore(deadline), () -> unrest);
+      String unrest = checker.unrest();
+      Checker.require(unrest == null || world.time.instant().isBefore(deadline), () -> unrest);
       minutesAtRest = unrest == null ? minutesAtRest + 1 : 0;
     }
   }
@@ -163,17 +163,17 @@ public final class Trial {
 
   private void enter(ScalerModel.Decided decided) {
     log.add(new Logged(decided.offset(), decided.appendedAt(), decided.bytes(), decided.step()));
-    ledger.enter(decided);
+    checker.enter(decided);
   }
 
   private void restartFromTheStore() {
     List<Stored.Entry> loaded = new ArrayList<>();
-    ledger
+    checker
         .stored
         .values()
         .forEach(
             entry -> loaded.add(Wire.STORED.decode(Wire.STORED.encode(new Stored(entry))).entry()));
-    Ledger.require(
+    Checker.require(
         loaded.equals(runnel.scaler().decider.live()),
         () -> "The store differs from the scaler's memory");
     Collections.shuffle(loaded, random);
@@ -185,11 +185,11 @@ public final class Trial {
       Decider unbroken = new Decider();
       for (Logged logged : log) {
         Step step = unbroken.decide(logged.offset(), logged.appendedAt(), logged.event());
-        Ledger.require(
+        Checker.require(
             step.commands().equals(logged.step().commands()),
             () -> "A restart changed the commands of event " + logged.offset());
       }
-      Ledger.require(
+      Checker.require(
           unbroken.live().equals(runnel.scaler().decider.live()),
           () -> "A restart changed a decision");
     }

@@ -30,7 +30,7 @@ import java.util.function.Supplier;
  * Keeps its own books of what the log has been told, with none of the rules' code, and holds the
  * stored state and the commands against them after each event.
  */
-final class Ledger {
+final class Checker {
   /** The live records, as a scaler's store has them. */
   final Map<String, Stored.Entry> stored = new TreeMap<>();
 
@@ -46,7 +46,7 @@ final class Ledger {
   private int ticksInARow;
   int refusedRemovals;
 
-  Ledger(World world) {
+  Checker(World world) {
     this.world = world;
     world.pools.forEach(pool -> pool.listeners.add(this::checkCreation));
   }
