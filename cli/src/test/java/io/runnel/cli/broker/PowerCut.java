@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import kafka.server.BrokerServer;
-import scala.Option;
 
 /** How far each of a broker's logs was written, and how far synced, at one instant. */
 public record PowerCut(List<Tail> tails) {
@@ -22,8 +21,8 @@ public record PowerCut(List<Tail> tails) {
 
   record Tail(String topic, Path folder, long written, long synced) {}
 
-  public static PowerCut of(EmbeddedBroker broker) throws ReflectiveOperationException {
-    var server = (BrokerServer) ((Option<?>) field(field(broker, "server"), "broker")).get();
+  public static PowerCut of(EmbeddedBroker broker) {
+    BrokerServer server = broker.server();
     // Two readings that agree, with no append under way in between, are of one instant.
     return await()
         .atMost(Duration.ofSeconds(60))
@@ -79,11 +78,5 @@ public record PowerCut(List<Tail> tails) {
                         log.recoveryPoint()))
             .sorted(Comparator.comparing(Tail::folder))
             .toList());
-  }
-
-  private static Object field(Object owner, String name) throws ReflectiveOperationException {
-    var field = owner.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(owner);
   }
 }

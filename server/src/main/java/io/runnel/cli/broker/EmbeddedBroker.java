@@ -1,6 +1,7 @@
 package io.runnel.cli.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.runnel.schemas.log.KafkaSettings;
 import java.io.IOException;
@@ -12,13 +13,23 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import kafka.server.Server;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.metadata.properties.MetaPropertiesEnsemble;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.raft.QuorumConfig;
+import org.apache.kafka.server.ServerSocketFactory;
+import org.slf4j.LoggerFactory;
 
 /** A real KRaft broker of one node, which keeps its data in a directory. */
 @SuppressWarnings("AddressSelection") // Literal addresses.
@@ -26,11 +37,28 @@ public final class EmbeddedBroker implements AutoCloseable {
   private static final int NODE = 1;
   private static final String CONTROLLER = "CONTROLLER";
 
-  private final KafkaRaftServer server;
+  private final ControllerServer controller;
+  private final BrokerServer broker;
   private final String bootstrapServers;
 
-  private EmbeddedBroker(KafkaRaftServer server, String bootstrapServers) {
-    this.server = server;
+  /** Does what {@link KafkaRaftServer} does, which takes no other broker than its own. */
+  private EmbeddedBroker(KafkaConfig config, String bootstrapServers) {
+    var stored =
+        KafkaRaftServer.initializeLogDirs(
+            config, LoggerFactory.getLogger(KafkaRaftServer.class), "");
+    MetaPropertiesEnsemble directories = stored._1();
+    var shared =
+        new SharedServer(
+            config,
+            directories,
+            Time.SYSTEM,
+            Server.initializeMetrics(config, Time.SYSTEM, directories.clusterId().orElseThrow()),
+            completedFuture(QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+            List.of(),
+            new StandardFaultHandlerFactory(),
+            ServerSocketFactory.INSTANCE);
+    this.controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
+    this.broker = new PatientBrokerServer(shared);
     this.bootstrapServers = bootstrapServers;
   }
 
@@ -78,14 +106,15 @@ public final class EmbeddedBroker implements AutoCloseable {
     if (!Files.exists(directory.resolve("meta.properties"))) {
       format(data);
     }
-    var server = new KafkaRaftServer(new KafkaConfig(config, false), Time.SYSTEM);
+    var node = new EmbeddedBroker(new KafkaConfig(config, false), advertised);
     try {
-      server.startup();
+      node.controller.startup();
+      node.broker.startup();
     } catch (RuntimeException e) {
-      server.shutdown();
+      node.close();
       throw e;
     }
-    return new EmbeddedBroker(server, advertised);
+    return node;
   }
 
   public String bootstrapServers() {
@@ -103,8 +132,14 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   @Override
   public void close() {
-    server.shutdown();
-    server.awaitShutdown();
+    broker.shutdown();
+    controller.shutdown();
+    broker.awaitShutdown();
+    controller.awaitShutdown();
+  }
+
+  BrokerServer server() {
+    return broker;
   }
 
   private static Map<String, Object> loneNode() {
