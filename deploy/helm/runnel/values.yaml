@@ -42,6 +42,9 @@ rbac:
   pools:
     # RunnerPools with a template: pods, their Secrets, a ConfigMap and a disruption budget.
     template: true
+    # The account and Role of a pool in a Kubernetes container mode. Kubernetes lets Runnel grant only
+    # what it may do itself, so this also lets Runnel read Secrets and run commands in pods.
+    containerHooks: false
     # HRAs, RunnerDeployments and RunnerSets.
     arc: true
     # Deployments and StatefulSets.

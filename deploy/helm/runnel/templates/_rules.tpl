@@ -36,6 +36,15 @@
 - {apiGroups: [""], resources: [pods, secrets], verbs: [create]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch]}
+{{- if $pools.containerHooks }}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [create, patch]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create, patch]}
+# What the hooks' Role grants, beyond the rules above.
+- {apiGroups: [""], resources: [secrets], verbs: [get]}
+- {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
+- {apiGroups: [""], resources: [pods/log], verbs: [list, watch]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, create, delete]}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -78,9 +78,10 @@ public final class Declarations {
     String name = Manifests.nameOf(root.json());
     Node spec = root.get("spec");
     Ref target = RunnerPools.target(spec);
+    boolean hooks = new Additions(spec).hasHooks();
     Workload workload =
         target == null
-            ? RunnerPools.template(spec, Names.ofTemplate(cluster, namespace, name))
+            ? RunnerPools.template(spec, Names.ofTemplate(cluster, namespace, name, hooks))
             : workload(target, namespace, problems);
     PoolSpec read = RunnerPools.spec(name, spec, target, workload);
     return new Declaration(

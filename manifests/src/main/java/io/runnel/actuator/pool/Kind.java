@@ -18,6 +18,10 @@ public enum Kind {
   EVENT("v1", "Event"),
   NODE("v1", "Node"),
   NAMESPACE("v1", "Namespace"),
+  SERVICE_ACCOUNT("v1", "ServiceAccount"),
+  ROLE("rbac.authorization.k8s.io/v1", "Role"),
+  ROLE_BINDING("rbac.authorization.k8s.io/v1", "RoleBinding"),
+  JOB("batch/v1", "Job"),
   DISRUPTION_BUDGET("policy/v1", "PodDisruptionBudget"),
   LEASE("coordination.k8s.io/v1", "Lease"),
   ACCESS_REVIEW("authorization.k8s.io/v1", "SelfSubjectAccessReview");

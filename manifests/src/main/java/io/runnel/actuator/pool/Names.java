@@ -46,10 +46,13 @@ public final class Names {
     return new PoolSpec.Runners(oneJob, prefix, middle + RANDOM + "{5}" + ordinal);
   }
 
-  /** The mark in the middle tells this pool's registrations from any other's. */
-  static PoolSpec.Runners ofTemplate(String cluster, String namespace, String pool) {
+  /**
+   * The mark in the middle tells this pool's registrations from any other's. The container hooks
+   * name a job's pod by the first 54 characters of its runner's name.
+   */
+  static PoolSpec.Runners ofTemplate(String cluster, String namespace, String pool, boolean hooks) {
     String mark = digest(cluster + "/" + namespace + "/" + pool);
-    String prefix = cut(pool.replace('.', '-'), 44) + "-" + mark + "-";
+    String prefix = cut(pool.replace('.', '-'), hooks ? 36 : 44) + "-" + mark + "-";
     return new PoolSpec.Runners(true, prefix, RANDOM + "{" + RANDOM_LENGTH + "}");
   }
 

@@ -116,7 +116,7 @@ final class RunnerPools {
                 "is only for a pool with a template. Remove it, or replace targetRef with a template.");
       }
     }
-    var unused = new Additions(spec);
+
     String set = scaleSet(spec, name);
     Offer offer = Offer.read(spec).or(workload.offer());
     if (offer.scope() == null && (target == null || !target.kind().isArcTarget())) {
