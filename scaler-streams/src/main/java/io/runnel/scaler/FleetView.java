@@ -7,6 +7,7 @@ import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,6 +42,11 @@ public final class FleetView {
 
   public List<Cluster> clusters() {
     return list("cluster/", Cluster.class);
+  }
+
+  @Internal
+  public List<ScaleSet> scaleSets() {
+    return list("set/", ScaleSet.class);
   }
 
   /** The processes that have lately written to the fleet's log. */

@@ -119,6 +119,7 @@ final class StoryText {
           case PULL -> "in a pulled delivery";
           case CHECK -> "when asked";
           case POLL -> "when polled";
+          case SCALE_SET -> "in a message to the scale set";
         };
     return "GitHub said \""
         + said
