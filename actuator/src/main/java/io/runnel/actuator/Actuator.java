@@ -93,7 +93,7 @@ public final class Actuator implements AutoCloseable {
       MeterRegistry meters) {
     Threads threads = new Threads();
     Map<String, Link> links = new LinkedHashMap<>();
-    Map<String, OfflineRunners> offline = new HashMap<>();
+    Map<String, Targets> targets = new HashMap<>();
     for (ServedFleet fleet : fleets) {
       Link link =
           new Link(
@@ -105,14 +105,14 @@ public final class Actuator implements AutoCloseable {
               threads.control(),
               this::wake);
       links.put(fleet.name(), link);
-      offline.put(fleet.name(), new OfflineRunners());
+      targets.put(fleet.name(), new Targets(name, new OfflineRunners(), threads.sweeps()));
       Gauge.builder("runnel.actuator.holding", () -> link.isHolding() ? 1 : 0)
           .tag("fleet", fleet.name())
           .register(meters);
     }
     this.installation =
         new Installation(
-            name, options, List.copyOf(fleets), links, offline, threads, this::isLeading);
+            name, options, List.copyOf(fleets), links, targets, threads, this::isLeading);
     this.commands = commands;
     this.control = new Loop(threads.control(), this::step);
     this.api = options.client() == null ? null : Api.of(options.client(), meters);

@@ -3,16 +3,6 @@ package io.runnel.actuator;
 import static java.util.Objects.requireNonNull;
 
 import io.runnel.actuator.link.Link;
-import io.runnel.actuator.pool.Declaration;
-import io.runnel.actuator.pool.Kind;
-import io.runnel.actuator.pool.Ref;
-import io.runnel.actuator.target.ArcTarget;
-import io.runnel.actuator.target.HraTarget;
-import io.runnel.actuator.target.ScaleTarget;
-import io.runnel.actuator.target.Site;
-import io.runnel.actuator.target.Target;
-import io.runnel.actuator.template.OfflineRunners;
-import io.runnel.actuator.template.TemplateTarget;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,12 +21,16 @@ record Installation(
     ActuatorOptions options,
     List<ServedFleet> fleets,
     Map<String, Link> links,
-    Map<String, OfflineRunners> offline,
+    Map<String, Targets> targets,
     Threads threads,
     BooleanSupplier leading) {
 
   Link link(ServedFleet fleet) {
     return requireNonNull(links.get(fleet.name()));
+  }
+
+  Targets targets(ServedFleet fleet) {
+    return requireNonNull(targets.get(fleet.name()));
   }
 
   boolean mayWrite() {
@@ -51,19 +45,5 @@ record Installation(
             .flatMap(fleet -> fleet.namespaces().stream())
             .map(ServedFleet.Namespace::name)
             .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  Target newTarget(Declaration pool, Site site) {
-    Ref target = pool.target();
-    if (target == null) {
-      return new TemplateTarget(
-          site, name, requireNonNull(offline.get(site.fleet().name())), threads.sweeps());
-    }
-    if (pool.kind() == Kind.HRA) {
-      return new HraTarget(site, target);
-    }
-    return target.kind().isArcTarget()
-        ? new ArcTarget(site, target)
-        : new ScaleTarget(site, target);
   }
 }

@@ -9,27 +9,20 @@ import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.link.Link;
-import io.runnel.actuator.link.Standing;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.target.Site;
-import io.runnel.actuator.target.Situation;
 import io.runnel.actuator.target.Target;
 import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
-import io.runnel.schemas.RunnerPhase;
-import io.runnel.schemas.Schedules;
-import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
-import io.runnel.schemas.event.ClusterReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +44,7 @@ final class PoolLoop {
   /** A target keeps its memory for as long as these stay the same. */
   private record Binding(ServedFleet fleet, @Nullable Ref target, boolean hra, boolean writing) {}
 
-  private record Bound(Binding binding, Target target) {}
+  private record Bound(Binding binding, Target target, Pass pass) {}
 
   private final PoolId id;
   private final Installation installation;
@@ -155,54 +148,19 @@ final class PoolLoop {
             pool.target(),
             pool.kind() == Kind.HRA,
             installation.mayWrite() && !link.isRefused());
-    Target target = bind(binding, pool, link);
-    selector = target.selector(pool);
-    // Asked before the pods are read: a refusal ends only when they have all been listed.
-    boolean observed =
-        cluster.refusal(Kind.POD, id.namespace()) == null
-            && target.knowsItsPods()
-            && !hasUnreadableTarget(pool);
-    long version = cluster.podsVersion(id.namespace());
-    List<RunnerPod> pods = cluster.pods(id.namespace()).stream().filter(selector).toList();
+    Bound current = bind(binding, pool, link);
+    selector = current.target().selector(pool);
     Instant now = Instant.now();
-
-    // Reported first, so that the standing already waits for the answer to what has just changed.
-    Situation seen = new Situation(pool, pods, version, link.standing(id), 0, now);
-    int size = target.size(seen);
-    inquiry.pursue(seen);
-    Trouble trouble = declare(seen, target, link);
-    if (observed) {
-      link.observe(id, pods.stream().map(pod -> pod.report(id)).toList());
-    } else {
-      link.lose(id);
-    }
-    Standing standing = link.standing(id);
-    Situation situation =
-        new Situation(pool, pods, version, standing, floor(pool, standing, link, now), now);
-    if (binding.writing() && observed) {
-      target.apply(situation);
-      trouble = declare(situation, target, link);
-    }
-    Summary summary =
-        new Summary(
-            pool,
-            fleet.name(),
-            size,
-            situation.live().size(),
-            standing.order(),
-            trouble != null ? trouble : capOf(situation),
-            target.overwritten(now));
-    show(summary, link, target, now);
+    Summary summary = current.pass().run(pool, this::pods, binding.writing(), now);
+    show(summary, link, current.target(), now);
     return summary;
   }
 
-  /** Such a pool looks like one with a template, which has no pods. */
-  private static boolean hasUnreadableTarget(Declaration pool) {
-    return pool.target() == null
-        && (pool.kind() == Kind.HRA || pool.manifest().path("spec").has("targetRef"));
+  private Pass.Pods pods() {
+    return new Pass.Pods(cluster.podsVersion(id.namespace()), cluster.pods(id.namespace()));
   }
 
-  private Target bind(Binding binding, Declaration pool, Link link) {
+  private Bound bind(Binding binding, Declaration pool, Link link) {
     if (bound == null || !bound.binding().equals(binding)) {
       Site site =
           new Site(
@@ -214,45 +172,10 @@ final class PoolLoop {
               loop,
               installation.threads().calls(),
               installation.options().timing());
-      bound = new Bound(binding, installation.newTarget(pool, site));
+      Target target = installation.targets(binding.fleet()).create(pool, site);
+      bound = new Bound(binding, target, new Pass(site, link, target, inquiry));
     }
-    return bound.target();
-  }
-
-  private @Nullable Trouble declare(Situation situation, Target target, Link link) {
-    Declaration pool = situation.pool();
-    Trouble trouble = pool.trouble() != null ? pool.trouble() : target.trouble(situation);
-    // Pods that do not start are why runners fail, and what fills a quota.
-    if (inquiry.trouble() != null
-        && (trouble == null
-            || trouble.reason() == Reason.RUNNERS_FAILING
-            || trouble.reason() == Reason.QUOTA_EXCEEDED)) {
-      trouble = inquiry.trouble();
-    }
-    link.declare(new ClusterReport.PoolReport(id, pool.spec(), target.found(situation), trouble));
-    return trouble;
-  }
-
-  /** The one trouble that the scaler finds by itself. */
-  private static @Nullable Trouble capOf(Situation situation) {
-    Command.Scale order = situation.standing().order();
-    if (order == null || order.reason() != Reason.UNSCHEDULABLE) {
-      return null;
-    }
-    return situation.pods().stream()
-        .filter(pod -> pod.phase() == RunnerPhase.UNSCHEDULABLE)
-        .min(Comparator.comparing(RunnerPod::since).thenComparing(RunnerPod::name))
-        .map(pod -> new Trouble(order.reason(), "Its pods cannot be scheduled: " + pod.detail()))
-        .orElse(null);
-  }
-
-  /** The minimum that is filled in a hold. The last order is the only news of a drain. */
-  private static int floor(Declaration pool, Standing standing, Link link, Instant now) {
-    Command.Scale last = standing.scale();
-    boolean drained = last != null && last.reason() == Reason.DRAINING;
-    return standing.current() || !link.isHolding()
-        ? 0
-        : Schedules.size(Schedules.inForce(pool.spec(), drained, now), 0);
+    return bound;
   }
 
   private void show(Summary summary, Link link, Target target, Instant now) {

@@ -1,6 +1,7 @@
 package io.runnel.actuator;
 
 import io.runnel.actuator.pool.Declaration;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param size the target's, as found
  * @param order null while the pool holds
  */
-record Summary(
+@Internal
+public record Summary(
     Declaration pool,
     @Nullable String fleet,
     int size,

@@ -2,9 +2,9 @@ package io.runnel.actuator.cause;
 
 import static io.runnel.actuator.pool.Manifests.text;
 
-import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.Cluster;
+import io.runnel.actuator.cluster.Kubernetes;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.cluster.Setback;
 import io.runnel.schemas.Internal;
@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** Asks for what the kubelet knows of a pod beyond its status. Its calls block. */
 @Internal
-public record Kubelet(Api api, String namespace) {
+public record Kubelet(Kubernetes api, String namespace) {
   private static final Set<String> BLOCKING =
       Set.of(
           "FailedMount",

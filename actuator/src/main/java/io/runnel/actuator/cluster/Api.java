@@ -32,7 +32,7 @@ import tools.jackson.databind.node.MissingNode;
  * Blocking calls in plain JSON, on fabric8's HTTP client: its DSL would add half again to the time
  * of a patch. A call is made once, because a late retry could come after the Lease is lost.
  */
-public final class Api {
+public final class Api implements Kubernetes {
   public static final JsonMapper JSON = JsonMapper.shared();
   public static final String FIELD_MANAGER = "runnel";
 
@@ -90,6 +90,7 @@ public final class Api {
     return new Api(http, server, meters, mayWrite, patience);
   }
 
+  @Override
   public boolean mayWrite() {
     return mayWrite.getAsBoolean();
   }
@@ -99,6 +100,7 @@ public final class Api {
     return send("GET", kind, namespace, "/" + name, WHOLE, null);
   }
 
+  @Override
   public @Nullable JsonNode get(Kind kind, String namespace, String name) {
     try {
       return require(kind, namespace, name);
@@ -110,7 +112,7 @@ public final class Api {
     }
   }
 
-  /** Metadata alone, so that no Secret's content is ever fetched. */
+  @Override
   public List<JsonNode> listMetadata(Kind kind, String namespace, String labelSelector) {
     String query = "?labelSelector=" + URLEncoder.encode(labelSelector, UTF_8);
     return send("GET", kind, namespace, query, METADATA_ONLY, null)
@@ -119,7 +121,7 @@ public final class Api {
         .toList();
   }
 
-  /** The Events about the object with this UID. */
+  @Override
   @Internal
   public List<JsonNode> eventsOf(String namespace, String uid) {
     String query = "?fieldSelector=" + URLEncoder.encode("involvedObject.uid=" + uid, UTF_8);
@@ -130,7 +132,7 @@ public final class Api {
         .toList();
   }
 
-  /** The last lines of a container's log, or of its log before its last restart. */
+  @Override
   @Internal
   public String endOfLog(String namespace, String pod, String container, boolean previous) {
     String rest =
@@ -147,25 +149,22 @@ public final class Api {
     send("GET", kind, namespace, "?limit=1", METADATA_ONLY, null);
   }
 
+  @Override
   public JsonNode create(Kind kind, String namespace, Object manifest) {
     return send("POST", kind, namespace, AS_RUNNEL, WHOLE, manifest);
   }
 
-  /** Throws as creating it would, and stores nothing. */
+  @Override
   public void rehearse(Kind kind, String namespace, Object manifest) {
     send("POST", kind, namespace, AS_RUNNEL + "&dryRun=All", WHOLE, manifest);
   }
 
-  /** A merge patch. The name may end in a subresource, as in linux/status. */
+  @Override
   public JsonNode patch(Kind kind, String namespace, String name, Object patch) {
     return send("PATCH", kind, namespace, "/" + name + AS_RUNNEL, WHOLE, patch);
   }
 
-  /** False if there was no such object. */
-  public boolean delete(Kind kind, String namespace, String name) {
-    return delete(kind, namespace, name, Map.of());
-  }
-
+  @Override
   public boolean delete(Kind kind, String namespace, String name, Map<String, ?> options) {
     try {
       send("DELETE", kind, namespace, "/" + name, WHOLE, options);

@@ -1,5 +1,6 @@
 package io.runnel.actuator.cluster;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,8 @@ public final class ApiException extends RuntimeException {
 
   private final int status;
 
-  ApiException(int status, String message) {
+  @Internal
+  public ApiException(int status, String message) {
     super(message);
     this.status = status;
   }

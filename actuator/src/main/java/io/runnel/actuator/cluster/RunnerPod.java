@@ -5,6 +5,7 @@ import static io.runnel.actuator.pool.Manifests.time;
 
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.RunnerPhase;
@@ -96,7 +97,8 @@ public record RunnerPod(
     return new ClusterReport.RunnerReport(pool, name(), phase, pod, detail);
   }
 
-  static RunnerPod of(JsonNode manifest) {
+  @Internal
+  public static RunnerPod of(JsonNode manifest) {
     JsonNode metadata = manifest.path("metadata");
     JsonNode status = manifest.path("status");
     JsonNode container = find(manifest.at("/spec/containers"), "name", "runner");

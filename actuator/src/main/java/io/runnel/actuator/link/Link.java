@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One fleet's line to the scaler: its {@link Protocol} with a clock, a lock and the log. */
-public final class Link {
+public final class Link implements Line {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
   private final String fleet;
@@ -72,15 +72,17 @@ public final class Link {
     change(protocol::close);
   }
 
+  @Override
   public void declare(ClusterReport.PoolReport pool) {
     change(() -> protocol.outbox.declare(pool));
   }
 
+  @Override
   public void observe(PoolId pool, List<ClusterReport.RunnerReport> runners) {
     change(() -> protocol.observe(pool, runners, now()));
   }
 
-  /** In place of {@link #observe}, while the pool's pods cannot be known. */
+  @Override
   @Internal
   public void lose(PoolId pool) {
     change(() -> protocol.outbox.lose(pool));
@@ -98,6 +100,7 @@ public final class Link {
     change(() -> protocol.outbox.add(action));
   }
 
+  @Override
   public synchronized Standing standing(PoolId pool) {
     return protocol.standing(pool, now());
   }
@@ -106,6 +109,7 @@ public final class Link {
     return protocol.isCurrent(now());
   }
 
+  @Override
   public synchronized boolean isHolding() {
     return protocol.isHolding(now());
   }

@@ -2,7 +2,6 @@ package io.runnel.actuator.target;
 
 import static java.time.Duration.ofSeconds;
 
-import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,17 +19,15 @@ final class EffectiveTime {
 
   private static final Duration REPEAT = ofSeconds(10);
 
-  private final Loop loop;
+  /** The time to write, and when a fresher one will be wanted. */
+  record Stamp(@Nullable Instant time, @Nullable Instant again) {}
+
   private @Nullable Instant honoured;
 
-  EffectiveTime(Loop loop) {
-    this.loop = loop;
-  }
-
-  /** The time to write: the present one unless a runner is needed. */
-  @Nullable Instant next(Situation situation, @Nullable Instant present, boolean rises) {
+  /** The present time, unless a runner is needed. */
+  Stamp next(Situation situation, @Nullable Instant present, boolean rises) {
     if (!situation.pool().spec().runners().oneJob()) {
-      return present;
+      return new Stamp(present, null);
     }
     Instant now = situation.now();
     Instant fresh = now.plus(LEAD).truncatedTo(ChronoUnit.SECONDS);
@@ -41,10 +38,7 @@ final class EffectiveTime {
     } else if (isStillWanted(situation)) {
       due = stamped.minus(LEAD).plus(REPEAT);
     }
-    if (due != null && due.isAfter(now)) {
-      loop.wakeAt(due);
-    }
-    return due != null && !due.isAfter(now) ? fresh : present;
+    return due != null && !due.isAfter(now) ? new Stamp(fresh, null) : new Stamp(present, due);
   }
 
   /** A write within the second of the last stamp carries that one again, and is as good. */

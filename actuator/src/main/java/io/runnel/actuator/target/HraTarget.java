@@ -4,11 +4,10 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 
 import io.runnel.actuator.cluster.Api;
-import io.runnel.actuator.cluster.RunnerPod;
-import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Schedules;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
@@ -17,14 +16,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An adopted HRA: one reservation of Runnel's stands for all its jobs, and ARC does the rest. */
-public final class HraTarget extends ReplicaTarget {
+public final class HraTarget extends ArcTarget {
   public static final String ENTRY = "runnel";
 
   /** Long enough to outlast a restart: on expiry ARC drains all the runners at once. */
@@ -32,15 +30,13 @@ public final class HraTarget extends ReplicaTarget {
 
   private static final Duration RENEW_AFTER = ofMinutes(5);
 
-  private final Ref hra;
-  private final EffectiveTime effectiveTime;
-  private final StuckPods stuckPods;
-
   public HraTarget(Site site, Ref target) {
-    super(site, target, new Ref(Kind.HRA, site.id().name()));
-    this.hra = new Ref(Kind.HRA, site.id().name());
-    this.effectiveTime = new EffectiveTime(site.loop());
-    this.stuckPods = new StuckPods(site);
+    this((Means) site, target);
+  }
+
+  @Internal
+  public HraTarget(Means means, Ref target) {
+    super(means, target, new Ref(Kind.HRA, means.id().name()));
   }
 
   /** The reservations of others that ARC still counts. */
@@ -52,52 +48,33 @@ public final class HraTarget extends ReplicaTarget {
         .toList();
   }
 
-  private static int foreignReplicas(JsonNode hra, Instant now) {
-    return foreignReservations(hra, now).stream()
-        .mapToInt(entry -> entry.path("replicas").asInt(0))
-        .sum();
-  }
-
-  @Override
-  public Predicate<RunnerPod> selector(Declaration pool) {
-    return ArcTarget.podsOf(target);
-  }
-
   @Override
   public int found(Situation situation) {
-    int foreign = foreignReplicas(site.read(hra), situation.now());
+    int foreign =
+        foreignReservations(means.read(written), situation.now()).stream()
+            .mapToInt(entry -> entry.path("replicas").asInt(0))
+            .sum();
     return Math.max(0, size(situation) - foreign);
   }
 
   @Override
-  public void apply(Situation situation) {
-    if (situation.pool().trouble() == null) {
-      reserve(situation);
-      suspects.replace(situation);
-    }
-    stuckPods.clear(situation);
-  }
-
-  private void reserve(Situation situation) {
+  Plan plan(Situation situation, JsonNode manifest) {
     Instant now = situation.now();
-    JsonNode manifest = site.read(hra);
     JsonNode entry =
         Manifests.find(manifest.path("spec").path("capacityReservations"), "name", ENTRY);
     int reserved = expiry(entry).isAfter(now) ? entry.path("replicas").asInt(0) : 0;
-    writes.found(reserved, manifest, now);
     Command.Scale order = situation.standing().order();
     // ARC adds its minimum to the reservations.
     int minimum = Schedules.limits(situation.pool().spec(), now).minRunners();
     int wanted = order == null ? reserved : Math.max(0, order.desired() - minimum);
     Instant present = Manifests.time(entry.path("effectiveTime"));
-    Instant stamp = effectiveTime.next(situation, present, wanted > reserved);
+    EffectiveTime.Stamp stamp = effectiveTime.next(situation, present, wanted > reserved);
     boolean ageing = wanted > 0 && expiry(entry).isBefore(now.plus(LIFETIME).minus(RENEW_AFTER));
-    if (wanted == reserved && Objects.equals(stamp, present) && !ageing) {
-      writes.settled(reserved, now);
-    } else if (writes.attempt(
-        wanted, now, () -> site.patch(hra, patch(manifest, wanted, stamp, now)))) {
-      effectiveTime.written(situation);
-    }
+    List<Patch> patches =
+        wanted == reserved && Objects.equals(stamp.time(), present) && !ageing
+            ? List.of()
+            : List.of(new Patch(written, patch(manifest, wanted, stamp.time(), now)));
+    return new Plan(reserved, wanted, patches, stamp.again());
   }
 
   /** The list can only be replaced whole, so the version guards the entries of others. */

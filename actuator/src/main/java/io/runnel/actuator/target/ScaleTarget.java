@@ -6,12 +6,14 @@ import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Trouble;
-import io.runnel.schemas.command.Command;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -27,16 +29,21 @@ public final class ScaleTarget extends ReplicaTarget {
   private @Nullable Predicate<RunnerPod> selector;
 
   public ScaleTarget(Site site, Ref target) {
-    super(site, target, target);
-    this.grace = new Grace(site.timing());
+    this((Means) site, target);
+  }
+
+  @Internal
+  public ScaleTarget(Means means, Ref target) {
+    super(means, target, target);
+    this.grace = new Grace(means.timing());
   }
 
   /** The pods of a deleted target stay the pool's for as long as they last. */
   @Override
   public Predicate<RunnerPod> selector(Declaration pool) {
-    JsonNode written = site.read(target).path("spec").path("selector");
-    if (written.isObject()) {
-      selector = Selector.of(written).and(this::isOwned);
+    JsonNode labels = means.read(target).path("spec").path("selector");
+    if (labels.isObject()) {
+      selector = Selector.of(labels).and(this::isOwned);
     }
     return selector != null ? selector : pod -> false;
   }
@@ -57,32 +64,21 @@ public final class ScaleTarget extends ReplicaTarget {
   }
 
   @Override
-  public void apply(Situation situation) {
-    if (situation.pool().trouble() != null) {
-      return;
-    }
-    suspects.replace(situation);
-    JsonNode manifest = site.read(target);
+  Plan plan(Situation situation, JsonNode manifest) {
     int replicas = replicas(manifest);
-    writes.found(replicas, manifest, situation.now());
-    Command.Scale order = situation.standing().order();
-    int desired = order != null ? order.desired() : Math.max(replicas, situation.floor());
-    boolean spared = grace.spares(desired < replicas, order, situation.now());
+    int desired = situation.wanted(replicas);
+    boolean spared =
+        grace.spares(desired < replicas, situation.standing().order(), situation.now());
     int safe = smallestSafeSize(situation, manifest, spared);
     int wanted = Math.max(desired, Math.min(replicas, safe));
-    if (wanted == replicas) {
-      writes.settled(replicas, situation.now());
-      return;
+    List<Patch> patches = new ArrayList<>();
+    if (wanted < replicas && target.kind() == Kind.DEPLOYMENT) {
+      situation.live().forEach(pod -> price(pod, situation.isBusy(pod)).ifPresent(patches::add));
     }
-    writes.attempt(
-        wanted,
-        situation.now(),
-        () -> {
-          if (wanted < replicas && target.kind() == Kind.DEPLOYMENT) {
-            situation.live().forEach(pod -> price(pod, situation.isBusy(pod)));
-          }
-          scale(manifest, wanted);
-        });
+    if (wanted != replicas) {
+      patches.add(new Patch(target, Map.of("spec", Map.of("replicas", wanted))));
+    }
+    return new Plan(replicas, wanted, patches, null);
   }
 
   private int smallestSafeSize(Situation situation, JsonNode manifest, boolean spared) {
@@ -106,34 +102,36 @@ public final class ScaleTarget extends ReplicaTarget {
     return last.matches("\\d{1,9}") ? Integer.parseInt(last) : 0;
   }
 
-  private void price(RunnerPod pod, boolean busy) {
-    if (busy != COST_OF_A_JOB.equals(pod.annotations().get(RunnerPod.DELETION_COST))) {
-      Map<String, String> cost = Map.of(RunnerPod.DELETION_COST, busy ? COST_OF_A_JOB : "0");
-      site.patch(new Ref(Kind.POD, pod.name()), Map.of("metadata", Map.of("annotations", cost)));
-    }
+  private static Optional<Patch> price(RunnerPod pod, boolean busy) {
+    Map<String, String> cost = Map.of(RunnerPod.DELETION_COST, busy ? COST_OF_A_JOB : "0");
+    Map<String, ?> body = Map.of("metadata", Map.of("annotations", cost));
+    return busy == COST_OF_A_JOB.equals(pod.annotations().get(RunnerPod.DELETION_COST))
+        ? Optional.empty()
+        : Optional.of(new Patch(new Ref(Kind.POD, pod.name()), body));
   }
 
-  private void scale(JsonNode manifest, int replicas) {
+  /** The target is written through its scale, whose answer is not the object itself. */
+  @Override
+  void write(Patch patch, JsonNode manifest, Situation situation) {
+    if (!patch.object().equals(target)) {
+      super.write(patch, manifest, situation);
+      return;
+    }
     JsonNode scale =
-        site.api()
-            .patch(
-                target.kind(),
-                site.namespace(),
-                target.name() + "/scale",
-                Map.of("spec", Map.of("replicas", replicas)));
+        means.api().patch(target.kind(), means.namespace(), target.name() + "/scale", patch.body());
     JsonNode scaled = manifest.deepCopy();
-    scaled.withObject("/spec").put("replicas", replicas);
+    scaled.withObject("/spec").put("replicas", scale.at("/spec/replicas").asInt(0));
     scaled.withObject("/metadata").set("resourceVersion", scale.at("/metadata/resourceVersion"));
-    site.cluster().update(target.kind(), site.namespace(), scaled);
+    means.cache(target.kind(), scaled);
   }
 
   @Override
   public @Nullable Trouble trouble(Situation situation) {
     JsonNode failure =
         Manifests.find(
-            site.read(target).path("status").path("conditions"), "type", "ReplicaFailure");
-    if (writes.trouble() != null || !Manifests.text(failure, "status").equals("True")) {
-      return writes.trouble();
+            means.read(target).path("status").path("conditions"), "type", "ReplicaFailure");
+    if (super.trouble(situation) != null || !Manifests.text(failure, "status").equals("True")) {
+      return super.trouble(situation);
     }
     // Each refusal names another pod, which would make it a new trouble each time.
     String cause =

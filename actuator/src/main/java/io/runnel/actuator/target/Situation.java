@@ -28,6 +28,12 @@ public record Situation(
         .toList();
   }
 
+  /** The size that is ordered. A hold keeps the present one, or fills it to the floor. */
+  int wanted(int present) {
+    Command.Scale order = standing.order();
+    return order != null ? order.desired() : Math.max(present, floor);
+  }
+
   boolean isBusy(RunnerPod pod) {
     return standing.workOf(pod.name()) == Command.Work.BUSY;
   }

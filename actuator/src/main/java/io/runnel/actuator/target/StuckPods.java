@@ -2,14 +2,15 @@ package io.runnel.actuator.target;
 
 import static java.time.Duration.ofMinutes;
 
-import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
+import io.runnel.actuator.cluster.Kubernetes;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
@@ -33,13 +34,18 @@ public final class StuckPods {
       List.of("actions.summerwind.dev/runner-pod", LINKED);
   private static final Duration LOOK_AGAIN = ofMinutes(1);
 
-  private final Site site;
+  private final Means means;
   private final Chores chores;
   private final Set<String> cleared = new HashSet<>();
 
   public StuckPods(Site site) {
-    this.site = site;
-    this.chores = site.newChores(site.calls());
+    this((Means) site);
+  }
+
+  @Internal
+  public StuckPods(Means means) {
+    this.means = means;
+    this.chores = means.newChores();
   }
 
   public void clear(Situation situation) {
@@ -51,8 +57,8 @@ public final class StuckPods {
         continue;
       }
       terminating.add(pod.pod().uid());
-      Instant due = deleteBy.plus(site.timing().cleanupAfter());
-      if (site.loop().isDue(due, situation.now()) && !cleared.contains(pod.pod().uid())) {
+      Instant due = deleteBy.plus(means.timing().cleanupAfter());
+      if (means.isDue(due, situation.now()) && !cleared.contains(pod.pod().uid())) {
         start(pod, situation.pool().spec());
       }
     }
@@ -68,14 +74,14 @@ public final class StuckPods {
           if (done) {
             cleared.add(pod.pod().uid());
           } else {
-            chores.rest(key, Collections.min(List.of(LOOK_AGAIN, site.timing().cleanupAfter())));
+            chores.rest(key, Collections.min(List.of(LOOK_AGAIN, means.timing().cleanupAfter())));
           }
         });
   }
 
   private boolean clear(RunnerPod pod, PoolSpec pool) {
     Registrar runners =
-        pod.scope() != null ? site.registrars().of(pod) : site.registrars().of(pool);
+        pod.scope() != null ? means.registrars().of(pod) : means.registrars().of(pool);
     String proof = proof(pod, runners);
     if (proof == null) {
       return false;
@@ -86,10 +92,11 @@ public final class StuckPods {
     }
     // A pod that has gone meanwhile may have a successor of the same name, which answers 409.
     try {
-      site.api()
+      means
+          .api()
           .delete(
               Kind.POD,
-              site.namespace(),
+              means.namespace(),
               pod.name(),
               Map.of("gracePeriodSeconds", 0, "preconditions", Map.of("uid", pod.pod().uid())));
     } catch (ApiException e) {
@@ -99,7 +106,7 @@ public final class StuckPods {
     }
     List<String> others =
         pod.finalizers().stream().filter(it -> !ARC_FINALIZERS.contains(it)).toList();
-    site.record(
+    means.record(
         pod.name(),
         heldByArc ? Reason.STUCK_FINALIZER : Reason.NODE_LOST,
         "Cleared its pod, which hung in Terminating although "
@@ -136,7 +143,7 @@ public final class StuckPods {
   /** Reading nodes is an optional permission. */
   private boolean isGone(String node) {
     try {
-      return site.api().get(Kind.NODE, "", node) == null;
+      return means.api().get(Kind.NODE, "", node) == null;
     } catch (ApiException e) {
       if (e.status() == 403) {
         return false;
@@ -146,19 +153,20 @@ public final class StuckPods {
   }
 
   private void releaseFromArc(RunnerPod pod) {
-    Api api = site.api();
-    JsonNode fresh = api.get(Kind.POD, site.namespace(), pod.name());
+    Kubernetes api = means.api();
+    JsonNode fresh = api.get(Kind.POD, means.namespace(), pod.name());
     if (fresh == null || !fresh.at("/metadata/uid").asString("").equals(pod.pod().uid())) {
       return;
     }
     // A Runner that stays would create the pod again.
     if ((Kind.RUNNER + "/" + pod.name()).equals(pod.owner())) {
-      api.delete(Kind.RUNNER, site.namespace(), pod.name());
+      api.delete(Kind.RUNNER, means.namespace(), pod.name());
     }
     for (Kind kind :
         pod.finalizers().contains(LINKED) ? List.of(Kind.POD, Kind.SECRET) : List.<Kind>of()) {
-      for (JsonNode linked : api.listMetadata(kind, site.namespace(), "runner-pod=" + pod.name())) {
-        api.delete(kind, site.namespace(), Manifests.nameOf(linked));
+      for (JsonNode linked :
+          api.listMetadata(kind, means.namespace(), "runner-pod=" + pod.name())) {
+        api.delete(kind, means.namespace(), Manifests.nameOf(linked));
       }
     }
     List<JsonNode> kept =
@@ -169,7 +177,7 @@ public final class StuckPods {
             .toList();
     api.patch(
         Kind.POD,
-        site.namespace(),
+        means.namespace(),
         pod.name(),
         Map.of(
             "metadata",
@@ -180,10 +188,10 @@ public final class StuckPods {
   private void deregister(RunnerPod pod, Registrar runners) {
     runners
         .find(pod.name(), Priority.REPAIR)
-        .filter(runner -> !runner.isOnline() && site.api().mayWrite())
+        .filter(runner -> !runner.isOnline() && means.api().mayWrite())
         .filter(runner -> runners.remove(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED)
         .ifPresent(
             runner ->
-                site.record(pod.name(), Reason.DEAD_REGISTRATION, "Removed its registration."));
+                means.record(pod.name(), Reason.DEAD_REGISTRATION, "Removed its registration."));
   }
 }

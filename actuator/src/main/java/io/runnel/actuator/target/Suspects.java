@@ -26,18 +26,18 @@ public final class Suspects {
 
   private static final Duration ASK_AGAIN = ofMinutes(1);
 
-  private final Site site;
+  private final Means means;
   private final Chores chores;
 
-  Suspects(Site site) {
-    this.site = site;
-    this.chores = site.newChores(site.calls());
+  Suspects(Means means) {
+    this.means = means;
+    this.chores = means.newChores();
   }
 
   void replace(Situation situation) {
     chores.settle(situation.now());
     Command.Scale order = situation.standing().order();
-    Registrar runners = site.registrars().of(situation.pool().spec());
+    Registrar runners = means.registrars().of(situation.pool().spec());
     if (order == null || runners == null) {
       return;
     }
@@ -50,7 +50,7 @@ public final class Suspects {
             replaced -> {
               chores.rest(key, ASK_AGAIN);
               if (replaced) {
-                site.record(pod.name(), Reason.SUSPECT_REPLACED, REPLACED);
+                means.record(pod.name(), Reason.SUSPECT_REPLACED, REPLACED);
               }
             });
       }
@@ -71,6 +71,6 @@ public final class Suspects {
   private boolean delete(RunnerPod pod, List<String> dryRun) {
     Map<String, ?> options =
         Map.of("dryRun", dryRun, "preconditions", Map.of("uid", pod.pod().uid()));
-    return site.api().delete(Kind.POD, site.namespace(), pod.name(), options);
+    return means.api().delete(Kind.POD, means.namespace(), pod.name(), options);
   }
 }

@@ -2,7 +2,7 @@ package io.runnel.actuator.template;
 
 import static java.time.Duration.ofSeconds;
 
-import io.runnel.actuator.target.Site;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
@@ -27,9 +27,9 @@ final class Access {
   private boolean inDoubt;
   private @Nullable Trouble trouble;
 
-  Access(Site site, Teardown teardown) {
+  Access(Means means, Teardown teardown) {
     this.teardown = teardown;
-    this.chores = site.newChores(site.calls());
+    this.chores = means.newChores();
   }
 
   void refused(RuntimeException failure) {

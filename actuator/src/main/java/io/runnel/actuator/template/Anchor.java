@@ -7,7 +7,7 @@ import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.Ref;
-import io.runnel.actuator.target.Site;
+import io.runnel.actuator.target.Means;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import java.time.Duration;
@@ -29,16 +29,16 @@ public final class Anchor {
 
   private static final Duration CACHE_LAG = Duration.ofSeconds(3);
 
-  private final Site site;
+  private final Means means;
   private final String installation;
   private final Ref ref;
   private String budgeted = "";
   private Instant budgetedAt = Instant.EPOCH;
 
-  Anchor(Site site, String installation) {
-    this.site = site;
+  Anchor(Means means, String installation) {
+    this.means = means;
     this.installation = installation;
-    this.ref = of(site.id().name());
+    this.ref = of(means.id().name());
   }
 
   public static Ref of(String pool) {
@@ -74,19 +74,19 @@ public final class Anchor {
   /** Creates or updates the anchor and the disruption budget, and returns the anchor. */
   JsonNode ensure(PoolSpec spec, Scope scope) {
     ObjectNode data = data(spec, scope);
-    JsonNode anchor = site.read(ref);
+    JsonNode anchor = means.read(ref);
     if (anchor.isMissingNode()) {
       anchor = createOrFetch(data);
     } else if (!anchor.path("data").equals(data)) {
       ObjectNode patch = data.deepCopy();
       anchor.path("data").propertyNames().forEach(key -> patch.putIfAbsent(key, patch.nullNode()));
-      site.patch(ref, Map.of("data", patch));
+      means.patch(ref, Map.of("data", patch));
     }
     String uid = anchor.at("/metadata/uid").asString("");
     if (!budgeted.equals(uid) || hasLostItsBudget()) {
       createBudget(anchor);
       budgeted = uid;
-      budgetedAt = Instant.now();
+      budgetedAt = means.now();
     }
     return anchor;
   }
@@ -95,27 +95,28 @@ public final class Anchor {
   void deleteIfUnused() {
     // The garbage collector would kill a pod that the cache has missed, so the server is asked.
     boolean unused =
-        site
+        means
             .api()
-            .listMetadata(Kind.POD, site.namespace(), Blueprint.selector(site.id().name()))
+            .listMetadata(Kind.POD, means.namespace(), Blueprint.selector(means.id().name()))
             .stream()
             .noneMatch(
                 pod -> pod.at("/metadata/ownerReferences/0/name").asString("").equals(ref.name()));
     if (unused) {
-      site.api().delete(Kind.CONFIG_MAP, site.namespace(), ref.name());
+      means.api().delete(Kind.CONFIG_MAP, means.namespace(), ref.name());
     }
   }
 
   /** An anchor that the cache lacks may be a moment old, or another installation's. */
   private JsonNode createOrFetch(ObjectNode data) {
-    JsonNode anchor = site.api().get(Kind.CONFIG_MAP, site.namespace(), ref.name());
+    JsonNode anchor = means.api().get(Kind.CONFIG_MAP, means.namespace(), ref.name());
     if (anchor == null) {
       Map<String, ?> metadata =
           Map.of("name", ref.name(), "labels", Map.of(LABEL, Names.safe(installation)));
-      return site.api()
+      return means
+          .api()
           .create(
               Kind.CONFIG_MAP,
-              site.namespace(),
+              means.namespace(),
               Map.of("apiVersion", "v1", "kind", "ConfigMap", "metadata", metadata, "data", data));
     }
     if (!Manifests.text(anchor.at("/metadata/labels"), LABEL).equals(Names.safe(installation))) {
@@ -129,9 +130,9 @@ public final class Anchor {
   private boolean hasLostItsBudget() {
     Kind kind = Kind.DISRUPTION_BUDGET;
     try {
-      return site.read(new Ref(kind, ref.name())).isMissingNode()
-          && site.cluster().refusal(kind, site.namespace()) == null
-          && budgetedAt.plus(CACHE_LAG).isBefore(Instant.now());
+      return means.read(new Ref(kind, ref.name())).isMissingNode()
+          && means.sees(kind)
+          && budgetedAt.plus(CACHE_LAG).isBefore(means.now());
     } catch (Cluster.NotListedException e) {
       return false;
     }
@@ -145,31 +146,31 @@ public final class Anchor {
    */
   private void createBudget(JsonNode anchor) {
     ObjectNode budget =
-        Blueprint.object(Kind.DISRUPTION_BUDGET, ref.name(), site.id().name(), anchor);
+        Blueprint.object(Kind.DISRUPTION_BUDGET, ref.name(), means.id().name(), anchor);
     budget
         .putObject("spec")
         .putNull("minAvailable")
         .putNull("maxUnavailable")
         .withObject("/selector/matchLabels")
-        .put(Blueprint.POOL_LABEL, Names.safe(site.id().name()))
+        .put(Blueprint.POOL_LABEL, Names.safe(means.id().name()))
         .put(Blueprint.BUSY_LABEL, "true");
     try {
-      site.api().create(Kind.DISRUPTION_BUDGET, site.namespace(), budget);
+      means.api().create(Kind.DISRUPTION_BUDGET, means.namespace(), budget);
     } catch (ApiException e) {
       if (!e.isConflict()) {
         throw e;
       }
       // It may be the budget of an earlier anchor, which the garbage collector is about to take.
       // Or it has the minimum that 0.1.0 set, which a patch removes with no gap in the protection.
-      site.api().patch(Kind.DISRUPTION_BUDGET, site.namespace(), ref.name(), budget);
+      means.api().patch(Kind.DISRUPTION_BUDGET, means.namespace(), ref.name(), budget);
     }
   }
 
   private ObjectNode data(PoolSpec spec, Scope scope) {
     return Api.JSON
         .createObjectNode()
-        .put("pool", site.id().name())
-        .put("fleet", site.fleet().name())
+        .put("pool", means.id().name())
+        .put("fleet", means.fleetName())
         .put(scope.kind().name().toLowerCase(Locale.ROOT), scope.name())
         .put("group", Objects.requireNonNullElse(spec.group(), ""))
         .put("labels", String.join(",", spec.labels()))

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
-import io.runnel.actuator.target.Site;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.Priority;
 import io.runnel.github.RateLimitedException;
@@ -36,7 +36,7 @@ final class Janitor {
   /** Something to remove if its runner has no pod. The removal says whether it was still there. */
   private record Leftover(String runner, Reason reason, String what, Supplier<Boolean> removal) {}
 
-  private final Site site;
+  private final Means means;
   private final Teardown teardown;
   private final OfflineRunners offline;
   private final Chores chores;
@@ -46,11 +46,11 @@ final class Janitor {
   private boolean missedSome;
   private @Nullable String failure;
 
-  Janitor(Site site, Teardown teardown, OfflineRunners offline, Executor sweeps) {
-    this.site = site;
+  Janitor(Means means, Teardown teardown, OfflineRunners offline, Executor sweeps) {
+    this.means = means;
     this.teardown = teardown;
     this.offline = offline;
-    this.chores = site.newChores(sweeps);
+    this.chores = new Chores(means.id().toString(), sweeps, means);
   }
 
   /** Asks for one more sweep, on lists that are newer than now. */
@@ -72,7 +72,7 @@ final class Janitor {
   /** A name is in use from before its registration until its pod has gone. */
   void tend(PoolSpec spec, Predicate<String> inUse, Instant now) {
     chores.settle(now);
-    Duration interval = site.timing().cleanupAfter();
+    Duration interval = means.timing().cleanupAfter();
     leftovers.removeIf(leftover -> inUse.test(leftover.runner()));
     if (isDone()) {
       failure = null;
@@ -85,11 +85,11 @@ final class Janitor {
       Instant oldest = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(2))));
       missedSome = false;
       look(SECRETS, () -> secrets(spec));
-      if (site.registrars().of(spec) != null) {
+      if (means.registrars().of(spec) != null) {
         look(REGISTRATIONS, () -> registrations(spec, oldest));
       }
     } else if (chores.isIdle()) {
-      site.loop().wakeAt(sweptAt.plus(interval));
+      means.wakeAt(sweptAt.plus(interval));
     }
   }
 
@@ -109,12 +109,12 @@ final class Janitor {
         CLEARING,
         // The cache may trail the server, as after an outage.
         () ->
-            site.api().get(Kind.POD, site.namespace(), leftover.runner()) == null
+            means.api().get(Kind.POD, means.namespace(), leftover.runner()) == null
                 && leftover.removal().get(),
         removed -> {
           leftovers.remove(leftover);
           if (removed) {
-            site.record(
+            means.record(
                 leftover.runner(),
                 leftover.reason(),
                 "Removed its " + leftover.what() + ", which had no pod.");
@@ -131,8 +131,8 @@ final class Janitor {
   }
 
   private List<Leftover> secrets(PoolSpec spec) {
-    String selector = Blueprint.selector(site.id().name());
-    return site.api().listMetadata(Kind.SECRET, site.namespace(), selector).stream()
+    String selector = Blueprint.selector(means.id().name());
+    return means.api().listMetadata(Kind.SECRET, means.namespace(), selector).stream()
         .map(Manifests::nameOf)
         .filter(Names.madeBy(spec.runners()))
         .map(
@@ -141,14 +141,14 @@ final class Janitor {
                     name,
                     Reason.ORPHANED_SECRET,
                     "Secret",
-                    () -> site.api().delete(Kind.SECRET, site.namespace(), name)))
+                    () -> means.api().delete(Kind.SECRET, means.namespace(), name)))
         .toList();
   }
 
   private List<Leftover> registrations(PoolSpec spec, Instant oldest) {
     Scope scope = requireNonNull(spec.scope());
     Predicate<String> ours = Names.madeBy(spec.runners());
-    return offline.since(oldest, scope, teardown.registrar(spec)).stream()
+    return offline.since(oldest, scope, teardown.registrar(spec), means).stream()
         .filter(runner -> ours.test(runner.name()))
         .map(
             runner ->

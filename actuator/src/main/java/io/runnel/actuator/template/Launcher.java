@@ -3,9 +3,8 @@ package io.runnel.actuator.template;
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.pool.Kind;
-import io.runnel.actuator.pool.Names;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Registrar;
-import io.runnel.actuator.target.Site;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
@@ -25,31 +24,33 @@ import tools.jackson.databind.node.ObjectNode;
 final class Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
 
-  private final Site site;
+  private final Means means;
   private final Teardown teardown;
 
   /** Names that GitHub may have registered without our hearing of it. No pod has ever had one. */
   private final Deque<String> unconfirmed = new ConcurrentLinkedDeque<>();
 
-  Launcher(Site site, Teardown teardown) {
-    this.site = site;
+  Launcher(Means means, Teardown teardown) {
+    this.means = means;
     this.teardown = teardown;
   }
 
   String nextName(PoolSpec.Runners names) {
     String again = unconfirmed.pollFirst();
-    return again != null ? again : Names.newRunner(names);
+    return again != null ? again : means.newRunnerName(names);
   }
 
   /** Returns the new pod's resource version. */
   long launch(String name, Blueprint blueprint, JsonNode anchor) {
     // A pod that a quota or a policy would refuse should cost no registration.
-    site.api().rehearse(Kind.POD, site.namespace(), blueprint.pod(name, 0, anchor));
+    means.api().rehearse(Kind.POD, means.namespace(), blueprint.pod(name, 0, anchor));
     Runners.Registered runner = register(name, blueprint.spec());
     try {
       createSecret(blueprint.secret(name, runner.encodedJitConfig(), anchor));
       return Cluster.versionOf(
-          site.api().create(Kind.POD, site.namespace(), blueprint.pod(name, runner.id(), anchor)));
+          means
+              .api()
+              .create(Kind.POD, means.namespace(), blueprint.pod(name, runner.id(), anchor)));
     } catch (ApiException e) {
       undo(name, runner.id(), blueprint.spec());
       throw e;
@@ -79,7 +80,7 @@ final class Launcher {
 
   private void createSecret(ObjectNode secret) {
     try {
-      site.api().create(Kind.SECRET, site.namespace(), secret);
+      means.api().create(Kind.SECRET, means.namespace(), secret);
     } catch (ApiException e) {
       // An admission webhook's refusal may quote what it refused.
       throw e.withoutEncodedText();
@@ -95,7 +96,7 @@ final class Launcher {
         teardown.delete(name);
       }
     } catch (ApiException | GitHubException e) {
-      LOG.warn("{}: {} is left to the janitor. {}", site.id(), name, e.getMessage());
+      LOG.warn("{}: {} is left to the janitor. {}", means.id(), name, e.getMessage());
     }
   }
 }

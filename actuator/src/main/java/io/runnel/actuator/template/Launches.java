@@ -4,7 +4,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.actuator.cluster.ApiException;
-import io.runnel.actuator.target.Site;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Situation;
 import io.runnel.actuator.work.Backoff;
 import io.runnel.actuator.work.Chores;
@@ -27,7 +27,7 @@ final class Launches {
   private static final Duration TROUBLING_PAUSE = ofMinutes(2);
   private static final long UNFINISHED = Long.MAX_VALUE;
 
-  private final Site site;
+  private final Means means;
   private final Launcher launcher;
   private final Chores chores;
   private final Backoff backoff = new Backoff(ofSeconds(30));
@@ -37,10 +37,10 @@ final class Launches {
 
   private boolean probing;
 
-  Launches(Site site, Teardown teardown) {
-    this.site = site;
-    this.launcher = new Launcher(site, teardown);
-    this.chores = site.newChores(site.calls());
+  Launches(Means means, Teardown teardown) {
+    this.means = means;
+    this.launcher = new Launcher(means, teardown);
+    this.chores = means.newChores();
   }
 
   /** Returns how many runners are on their way, besides the pods of the situation. */
@@ -60,7 +60,7 @@ final class Launches {
   }
 
   void start(int missing, Blueprint blueprint, Anchor anchors, Instant now) {
-    if (!site.loop().isDue(backoff.until(), now)) {
+    if (!means.isDue(backoff.until(), now)) {
       return;
     }
     JsonNode anchor;
@@ -111,12 +111,12 @@ final class Launches {
   }
 
   private void failed(RuntimeException failure) {
-    Instant now = Instant.now();
+    Instant now = means.now();
     String message = String.valueOf(failure.getMessage());
     Trouble failing = new Trouble(Reason.RUNNERS_FAILING, message);
     Trouble lasting = lasting(failure);
     if (backoff.hasPassed(now) && lasting == null) {
-      LOG.warn("{}: starting runners has to wait. {}", site.id(), message);
+      LOG.warn("{}: starting runners has to wait. {}", means.id(), message);
     }
     if (failure instanceof RateLimitedException limit) {
       if (limit.retryAt().isAfter(now.plus(TROUBLING_PAUSE))) {
@@ -129,7 +129,7 @@ final class Launches {
       backoff.stumble(failing, now);
     }
     probing = true;
-    site.loop().wakeAt(backoff.until());
+    means.wakeAt(backoff.until());
   }
 
   /** Null for a failure that may pass by itself. */

@@ -1,6 +1,7 @@
 package io.runnel.actuator.template;
 
 import io.runnel.actuator.target.Registrar;
+import io.runnel.actuator.work.Agenda;
 import io.runnel.github.Runners;
 import io.runnel.schemas.Scope;
 import java.time.Instant;
@@ -16,10 +17,11 @@ public final class OfflineRunners {
   private final Map<Scope, Listing> listings = new HashMap<>();
 
   /** A list that was begun no earlier than the given time. */
-  synchronized List<Runners.Registration> since(Instant oldest, Scope scope, Registrar registrar) {
+  synchronized List<Runners.Registration> since(
+      Instant oldest, Scope scope, Registrar registrar, Agenda agenda) {
     Listing listing = listings.get(scope);
     if (listing == null || listing.at().isBefore(oldest)) {
-      listing = new Listing(Instant.now(), registrar.listOffline());
+      listing = new Listing(agenda.now(), registrar.listOffline());
       listings.put(scope, listing);
     }
     return listing.offline();

@@ -9,7 +9,7 @@ import io.runnel.actuator.cause.Kubelet;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.cluster.Setback;
 import io.runnel.actuator.pool.Kind;
-import io.runnel.actuator.target.Site;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Situation;
 import io.runnel.actuator.work.Backoff;
 import io.runnel.actuator.work.Chores;
@@ -23,7 +23,7 @@ import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,31 +33,32 @@ import java.util.function.Supplier;
 
 /** A pool's runners from their first sighting on: protects, checks and removes them. */
 final class Roster {
+  private static final String REMOVING = "removing ";
   private static final Duration BUSY_BELIEVED = ofSeconds(30);
   private static final Duration ASK_AGAIN = ofSeconds(5);
 
-  private final Site site;
+  private final Means means;
   private final Teardown teardown;
   private final Access access;
   private final Chores chores;
   private final Chores protecting;
-  private final Map<String, Runner> runners = new HashMap<>();
-  private final Map<String, Runner> vanished = new HashMap<>();
+  private final Map<String, Runner> runners = new LinkedHashMap<>();
+  private final Map<String, Runner> vanished = new LinkedHashMap<>();
   private final Backoff starts = new Backoff(ofMinutes(2));
 
-  Roster(Site site, Teardown teardown, Access access) {
+  Roster(Means means, Teardown teardown, Access access) {
     this.access = access;
-    this.site = site;
+    this.means = means;
     this.teardown = teardown;
-    this.chores = site.newChores(site.calls());
-    this.protecting = site.newChores(site.calls());
+    this.chores = means.newChores();
+    this.protecting = means.newChores();
   }
 
   /** Takes in the pods and marks. True if a pod has exited or gone since the last time. */
   boolean update(Situation situation) {
     chores.settle(situation.now());
     protecting.settle(situation.now());
-    Map<String, Runner> absent = new HashMap<>(runners);
+    Map<String, Runner> absent = new LinkedHashMap<>(runners);
     boolean exited = false;
     for (RunnerPod pod : situation.pods()) {
       absent.remove(pod.name());
@@ -112,7 +113,7 @@ final class Roster {
       if (runner.pod.phase() == RunnerPhase.GONE) {
         bury(runner);
       } else if (mark != null && mark.work() == Command.Work.DONE) {
-        if (site.loop().isDue(mark.since().plus(site.timing().cleanupAfter()), situation.now())) {
+        if (means.isDue(mark.since().plus(means.timing().cleanupAfter()), situation.now())) {
           remove(
               runner,
               Reason.OUTLIVED_JOB,
@@ -129,21 +130,26 @@ final class Roster {
         .forEach(this::clearUpAfter);
   }
 
-  /** False if it cannot be tried now. When GitHub cannot be asked, the runner stays. */
-  boolean remove(Runner runner, Reason reason, String message) {
-    if (Instant.now().isBefore(runner.busyUntil)) {
-      return false;
+  /** False while GitHub's word that it is busy is believed, and for a while after a failure. */
+  boolean mayRemove(Runner runner, Instant now) {
+    return !now.isBefore(runner.busyUntil) && !chores.isResting(REMOVING + runner.name());
+  }
+
+  /** When GitHub cannot be asked, the runner stays. */
+  void remove(Runner runner, Reason reason, String message) {
+    if (!mayRemove(runner, means.now())) {
+      return;
     }
     RunnerPod pod = runner.pod;
-    return take(
+    take(
         runner,
         () -> teardown.remove(pod),
         removed -> {
           if (removed) {
-            site.record(pod.name(), reason, message);
+            means.record(pod.name(), reason, message);
           } else {
             runner.stage = Runner.Stage.STAYING;
-            runner.busyUntil = Instant.now().plus(BUSY_BELIEVED);
+            runner.busyUntil = means.now().plus(BUSY_BELIEVED);
             started(runner);
             runner.seenOnline = true;
           }
@@ -164,7 +170,7 @@ final class Roster {
           return failure;
         },
         failure -> {
-          site.record(
+          means.record(
               pod.name(),
               Reason.RUNNER_EXITED,
               "Removed its pod, which had ended%s: %s."
@@ -172,7 +178,7 @@ final class Roster {
           failure
               .map(why -> "Runners end without taking a job: " + why)
               .map(message -> new Trouble(Reason.RUNNERS_FAILING, message))
-              .ifPresent(trouble -> starts.stumble(trouble, Instant.now()));
+              .ifPresent(trouble -> starts.stumble(trouble, means.now()));
         });
   }
 
@@ -182,7 +188,7 @@ final class Roster {
     return setback == null
         ? "the kubelet gives no cause. Read the Events of the pool's pods."
         : Advice.explain(
-            setback, new Kubelet(site.api(), site.namespace()).lastWords(pod, setback));
+            setback, new Kubelet(means.api(), means.namespace()).lastWords(pod, setback));
   }
 
   /** Someone else deleted the pod, or it was evicted. */
@@ -191,11 +197,11 @@ final class Roster {
     take(
         runner,
         () -> {
-          site.api().delete(Kind.SECRET, site.namespace(), pod.name());
+          means.api().delete(Kind.SECRET, means.namespace(), pod.name());
           return tryToDeregister(pod);
         },
         deregistered ->
-            site.record(
+            means.record(
                 pod.name(),
                 deregistered ? Reason.DEAD_REGISTRATION : Reason.ORPHANED_SECRET,
                 "Removed its Secret%s, since its pod has gone."
@@ -211,8 +217,8 @@ final class Roster {
     }
   }
 
-  private <T> boolean take(Runner runner, Supplier<T> work, Consumer<T> done) {
-    String key = "removing " + runner.name();
+  private <T> void take(Runner runner, Supplier<T> work, Consumer<T> done) {
+    String key = REMOVING + runner.name();
     boolean begun =
         chores.start(
             key,
@@ -229,23 +235,22 @@ final class Roster {
     if (begun) {
       runner.stage = Runner.Stage.ASKED;
     }
-    return begun;
   }
 
   private void protect(RunnerPod pod) {
     if (!pod.labels().containsKey(Blueprint.BUSY_LABEL)) {
       protecting.start(
           "protecting " + pod.name(),
-          () -> site.api().patch(Kind.POD, site.namespace(), pod.name(), Blueprint.PROTECTION),
-          patched -> site.cluster().update(Kind.POD, site.namespace(), patched));
+          () -> means.api().patch(Kind.POD, means.namespace(), pod.name(), Blueprint.PROTECTION),
+          patched -> means.cache(Kind.POD, patched));
     }
   }
 
   /** A ready pod proves nothing, so GitHub is asked: at the deadline, or sooner after failures. */
   private void checkOnline(Runner runner, Instant now) {
     RunnerPod pod = runner.pod;
-    Instant deadline = pod.since().plus(site.timing().runnerStartTimeout());
-    boolean late = site.loop().isDue(deadline, now);
+    Instant deadline = pod.since().plus(means.timing().runnerStartTimeout());
+    boolean late = means.isDue(deadline, now);
     if (!late && (starts.trouble() == null || pod.phase() != RunnerPhase.READY)) {
       return;
     }
@@ -258,10 +263,7 @@ final class Roster {
           if (registration.filter(it -> it.isOnline() || it.busy()).isPresent()) {
             started(runner);
             runner.seenOnline = true;
-          } else if (late
-              && runner.stage == Runner.Stage.STAYING
-              && !runner.hadJob
-              && runner.pod.isAlive()) {
+          } else if (late && runner.isIdle() && runner.pod.isAlive()) {
             // It may have been online for long, which says nothing against the pool.
             if (runner.pod.phase() == RunnerPhase.READY
                 && (registration.isEmpty() || runner.firstSeen.isAfter(deadline))) {
@@ -278,14 +280,14 @@ final class Roster {
     String detail = runner.pod.detail();
     String cause =
         "did not come online within "
-            + Durations.format(site.timing().runnerStartTimeout())
+            + Durations.format(means.timing().runnerStartTimeout())
             + (detail == null ? "" : " (" + detail + ")");
     remove(runner, Reason.NEVER_ONLINE, "Removed, since it " + cause + ".");
     starts.fail(
         new Trouble(
             Reason.RUNNERS_FAILING,
             "A runner " + cause + ". Check the image, and that pods can reach GitHub."),
-        Instant.now());
+        means.now());
   }
 
   private void started(Runner runner) {

@@ -32,6 +32,10 @@ final class Runner {
     return pod.name();
   }
 
+  boolean isIdle() {
+    return stage == Stage.STAYING && !hadJob;
+  }
+
   boolean hasStarted() {
     return hadJob || seenOnline;
   }

@@ -2,8 +2,8 @@ package io.runnel.actuator.template;
 
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Registrar;
-import io.runnel.actuator.target.Site;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Removes runners, always at GitHub first. Its calls block, and are safe from any thread. */
 final class Teardown {
-  private final Site site;
+  private final Means means;
 
-  Teardown(Site site) {
-    this.site = site;
+  Teardown(Means means) {
+    this.means = means;
   }
 
   Registrar registrar(PoolSpec pool) {
-    return usable(site.registrars().of(pool), pool.scope());
+    return usable(means.registrars().of(pool), pool.scope());
   }
 
   Registrar registrar(RunnerPod pod) {
-    return usable(site.registrars().of(pod), pod.scope());
+    return usable(means.registrars().of(pod), pod.scope());
   }
 
   /** Throws unless this actuator may act on the scope's runners now. */
@@ -35,7 +35,7 @@ final class Teardown {
           403,
           "The pool has no credentials for " + Objects.toString(scope, "the runner's scope") + ".");
     }
-    if (!site.api().mayWrite()) {
+    if (!means.api().mayWrite()) {
       throw new GitHubException(0, "This actuator may not write now.");
     }
     return registrar;
@@ -63,7 +63,7 @@ final class Teardown {
 
   /** Only for a runner that has exited or been deregistered. */
   void delete(String runner) {
-    site.api().delete(Kind.POD, site.namespace(), runner);
-    site.api().delete(Kind.SECRET, site.namespace(), runner);
+    means.api().delete(Kind.POD, means.namespace(), runner);
+    means.api().delete(Kind.SECRET, means.namespace(), runner);
   }
 }

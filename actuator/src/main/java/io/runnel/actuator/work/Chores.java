@@ -3,6 +3,7 @@ package io.runnel.actuator.work;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.github.RateLimitedException;
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -28,16 +29,21 @@ public final class Chores {
 
   private final String pool;
   private final Executor executor;
-  private final Loop loop;
+  private final Agenda agenda;
   private final Set<String> running = new HashSet<>();
   private final Map<String, Instant> resting = new HashMap<>();
   private final Queue<Runnable> outcomes = new ConcurrentLinkedQueue<>();
   private Instant warnedAt = Instant.EPOCH;
 
   public Chores(String pool, Executor executor, Loop loop) {
+    this(pool, executor, (Agenda) loop);
+  }
+
+  @Internal
+  public Chores(String pool, Executor executor, Agenda agenda) {
     this.pool = pool;
     this.executor = executor;
-    this.loop = loop;
+    this.agenda = agenda;
   }
 
   /** Starts the work unless its key is at work or resting. After a failure the key rests. */
@@ -47,7 +53,7 @@ public final class Chores {
 
   public <T> boolean start(
       String key, Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
-    if (isFull() || resting.containsKey(key) || !running.add(key)) {
+    if (isFull() || isResting(key) || !running.add(key)) {
       return false;
     }
     executor.execute(
@@ -58,7 +64,7 @@ public final class Chores {
                 running.remove(key);
                 outcome.run();
               });
-          loop.wake();
+          agenda.wake();
         });
     return true;
   }
@@ -69,15 +75,15 @@ public final class Chores {
       outcome.run();
     }
     resting.values().removeIf(until -> !now.isBefore(until));
-    resting.values().stream().min(Instant::compareTo).ifPresent(loop::wakeAt);
+    resting.values().stream().min(Instant::compareTo).ifPresent(agenda::wakeAt);
   }
 
   public void rest(String key, Duration pause) {
-    resting.put(key, Instant.now().plus(pause));
+    resting.put(key, agenda.now().plus(pause));
   }
 
   public void rest(String key, RuntimeException failure) {
-    Instant now = Instant.now();
+    Instant now = agenda.now();
     resting.put(
         key,
         failure instanceof RateLimitedException limit ? limit.retryAt() : now.plus(RETRY_AFTER));
@@ -89,6 +95,11 @@ public final class Chores {
 
   public boolean isRunning(String key) {
     return running.contains(key);
+  }
+
+  @Internal
+  public boolean isResting(String key) {
+    return resting.containsKey(key);
   }
 
   public boolean isFull() {

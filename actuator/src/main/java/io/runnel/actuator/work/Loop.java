@@ -2,6 +2,7 @@ package io.runnel.actuator.work;
 
 import static java.time.Duration.ofSeconds;
 
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ScheduledExecutorService;
@@ -12,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one task, never twice at once. All the wake-ups during a run cause one more. */
-public final class Loop {
+public final class Loop implements Agenda {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   private static final Duration AFTER_A_FAULT = ofSeconds(5);
 
@@ -29,6 +30,13 @@ public final class Loop {
     this.task = task;
   }
 
+  @Internal
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
   public synchronized void wake() {
     woken = true;
     if (!scheduled && !stopped) {
@@ -37,7 +45,6 @@ public final class Loop {
     }
   }
 
-  /** Only the earliest wish is kept, so a run must renew those that still matter. */
   public synchronized void wakeIn(Duration delay) {
     if (timer != null) {
       if (timer.getDelay(TimeUnit.NANOSECONDS) <= delay.toNanos()) {
@@ -48,16 +55,9 @@ public final class Loop {
     timer = executor.schedule(this::ring, delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
+  @Override
   public void wakeAt(Instant time) {
     wakeIn(Duration.between(Instant.now(), time).plusMillis(1));
-  }
-
-  /** Whether the time has come. If not, the task is run again when it has. */
-  public boolean isDue(Instant time, Instant now) {
-    if (now.isBefore(time)) {
-      wakeAt(time);
-    }
-    return !now.isBefore(time);
   }
 
   /** For the task itself: makes this run the last, unless another has been asked for. */
