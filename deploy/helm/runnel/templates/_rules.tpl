@@ -37,8 +37,8 @@
 - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch]}
 {{- if $pools.containerHooks }}
-- {apiGroups: [""], resources: [serviceaccounts], verbs: [create, patch]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create, patch]}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, create, patch]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create, patch]}
 # What the hooks' Role grants, beyond the rules above.
 - {apiGroups: [""], resources: [secrets], verbs: [get]}
 - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}

@@ -66,8 +66,10 @@ public final class Pass {
     }
 
     Standing standing = link.standing(id);
+    
     Situation situation =
-        new Situation(pool, pods, listed.version(), standing, floor(pool, standing, now), now);
+        new Situation(
+            pool, pods, listed.version(), standing, floor(pool, standing, now), now, listed.all());
     if (writing && observed) {
       target.apply(situation);
       trouble = declare(situation);

@@ -2,6 +2,7 @@ package io.runnel.actuator;
 
 import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
+import io.runnel.actuator.pool.Additions;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Ref;
@@ -106,6 +107,10 @@ final class Permissions {
       needs.addAll(each(in, Kind.SECRET, "create", "list", "delete"));
       needs.addAll(each(in, Kind.CONFIG_MAP, "get", "create", "patch", "delete"));
       needs.addAll(each(in, Kind.DISRUPTION_BUDGET, "create", "patch"));
+      if (Additions.of(pool).needsAccount()) {
+        Stream.of(Kind.SERVICE_ACCOUNT, Kind.ROLE, Kind.ROLE_BINDING)
+            .forEach(kind -> needs.addAll(each(in, kind, "get", "create", "patch")));
+      }
     }
     return needs.stream();
   }

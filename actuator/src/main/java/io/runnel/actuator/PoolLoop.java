@@ -20,6 +20,7 @@ import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.command.Command;
+import io.runnel.schemas.log.FleetFormat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -55,6 +56,7 @@ final class PoolLoop {
   private final Loop loop;
   private final Inquiry inquiry;
   private final Map<Kind, Status> statuses = new EnumMap<>(Kind.class);
+  private final Instant formatAwaitedUntil = Instant.now().plusSeconds(10);
   private @Nullable Bound bound;
   private String compared = "";
   private volatile Predicate<RunnerPod> selector = pod -> false;
@@ -121,7 +123,11 @@ final class PoolLoop {
         selector = pod -> false;
       }
       if (member != null) {
-        found.add(pass(member.pool(), member.fleet()));
+        Declaration pool = inFormat(member.pool(), installation.link(member.fleet()).format());
+        if (pool == null) {
+          return;
+        }
+        found.add(pass(pool, member.fleet()));
       }
       entry.refused().forEach(manifest -> found.add(refuse(manifest)));
     } catch (Cluster.NotListedException e) {
@@ -140,6 +146,24 @@ final class PoolLoop {
     }
   }
 
+  /**
+   * A scaler of format 1 would take a set's pool for a classic one, so the pool stays shut. Null
+   * just after a start, when the format is about to be heard and shutting would move its jobs.
+   */
+  private @Nullable Declaration inFormat(Declaration pool, FleetFormat format) {
+    if (pool.spec().scaleSet() == null || format.format() > 1) {
+      return pool;
+    }
+    loop.wakeIn(Duration.ofMillis(500));
+    if (format.equals(FleetFormat.UNKNOWN) && Instant.now().isBefore(formatAwaitedUntil)) {
+      return null;
+    }
+    return pool.troubled(
+        Reason.TARGET_MISSING,
+        "A scale set needs format 2, and the fleet is waiting for %s. Upgrade every scaler, and the pool starts by itself."
+            .formatted(format.waitingFor()));
+  }
+
   private Summary pass(Declaration pool, ServedFleet fleet) {
     Link link = installation.link(fleet);
     Binding binding =
@@ -149,7 +173,12 @@ final class PoolLoop {
             pool.kind() == Kind.HRA,
             installation.mayWrite() && !link.isRefused());
     Bound current = bind(binding, pool, link);
-    selector = current.target().selector(pool);
+    String prefix = pool.spec().runners().namePrefix();
+    selector =
+        current
+            .target()
+            .selector(pool)
+            .or(pod -> !prefix.isEmpty() && pod.madeBy().startsWith(prefix));
     Instant now = Instant.now();
     Summary summary = current.pass().run(pool, this::pods, binding.writing(), now);
     show(summary, link, current.target(), now);

@@ -4,9 +4,6 @@ import static io.runnel.actuator.Rig.eventually;
 import static io.runnel.actuator.pool.Kind.DISRUPTION_BUDGET;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.StandInGitHub;
@@ -22,16 +19,6 @@ class DisruptionBudgetTest {
   @AutoClose private final Rig rig = new Rig();
   private final StandInGitHub github = rig.github();
 
-  /** The usual client takes a refused eviction for throttling, and retries it for 20 seconds. */
-  private final KubernetesClient once =
-      rig.closing(
-          new KubernetesClientBuilder()
-              .withConfig(
-                  new ConfigBuilder(rig.plane.client().getConfiguration())
-                      .withRequestRetryBackoffLimit(0)
-                      .build())
-              .build());
-
   @Test
   void aBudgetIsHealthyAndRefusesEveryEvictionAlsoWhileOneOfTheFirstReleaseIsChanged() {
     rig.hook(github, Rig.FLEET);
@@ -42,7 +29,7 @@ class DisruptionBudgetTest {
     String one = busyRunner();
     String other = busyRunner();
     awaitHealthy(2);
-    assertThat(evict(one)).isFalse();
+    assertThat(rig.evict(one)).isFalse();
 
     first.close();
     String uid =
@@ -54,13 +41,13 @@ class DisruptionBudgetTest {
     AtomicBoolean evicted = new AtomicBoolean();
     eventually(
         () -> {
-          evicted.compareAndSet(false, evict(one));
+          evicted.compareAndSet(false, rig.evict(one));
           assertThat(status().path("desiredHealthy").asInt(-1)).isZero();
         });
 
     assertThat(evicted).isFalse();
     assertThat(rig.get(DISRUPTION_BUDGET, BUDGET).at("/metadata/uid").asString()).isEqualTo(uid);
-    assertThat(evict(one)).isFalse();
+    assertThat(rig.evict(one)).isFalse();
 
     // Kubernetes lets a pod that is not ready go from most budgets that are healthy.
     rig.patch(
@@ -68,7 +55,7 @@ class DisruptionBudgetTest {
         other + "/status",
         "{'status': {'conditions': [{'type': 'Ready', 'status': 'False'}]}}");
     awaitHealthy(1);
-    assertThat(evict(other)).isFalse();
+    assertThat(rig.evict(other)).isFalse();
     assertThat(github.jobs().interruptions()).isEmpty();
   }
 
@@ -93,9 +80,5 @@ class DisruptionBudgetTest {
 
   private JsonNode status() {
     return rig.get(DISRUPTION_BUDGET, BUDGET).path("status");
-  }
-
-  private boolean evict(String pod) {
-    return once.pods().inNamespace(rig.namespace).withName(pod).evict();
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.PoolFiles;
+import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.JobState;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,13 @@ import tools.jackson.databind.JsonNode;
 
 class ExamplesTest {
   @ParameterizedTest
-  @CsvSource({"plain, x64", "arm64, arm64", "docker-in-docker, docker", "deployment, warm-cache"})
+  @CsvSource({
+    "plain, x64",
+    "arm64, arm64",
+    "docker-in-docker, docker",
+    "deployment, warm-cache",
+    "exact-labels, gpu-large"
+  })
   void anExampleIsValidAndStartsAPodForItsLabel(String example, String label) throws Exception {
     try (Rig rig = new Rig()) {
       rig.apply(valid(example + ".yaml").replace("namespace: ci", "namespace: " + rig.namespace));
@@ -35,19 +42,53 @@ class ExamplesTest {
   /** The runner asks the daemon to bind these paths, which the daemon looks up on its own side. */
   @ParameterizedTest
   @ValueSource(strings = {"/var/run/docker.sock", "/home/runner/_work"})
-  void theRunnerAndItsDockerDaemonShareWhatJobContainersMount(String path) {
-    JsonNode pod =
-        PoolFiles.read(List.of(Rig.ROOT.resolve("examples/docker-in-docker.yaml")))
-            .pools()
-            .get(0)
-            .manifest()
-            .at("/spec/template/spec");
-    JsonNode daemon = Manifests.find(pod.path("initContainers"), "name", "docker");
+  void theRunnerAndItsDockerDaemonShareWhatJobContainersMount(String path) throws Exception {
+    JsonNode pod = podOf("docker-in-docker");
+    JsonNode daemon = Manifests.find(pod.path("initContainers"), "name", "dind");
     JsonNode runner = Manifests.find(pod.path("containers"), "name", "runner");
 
     assertThat(mountsOver(daemon, path)).hasSize(1).isEqualTo(mountsOver(runner, path));
     assertThat(daemon.path("args").valueStream().map(JsonNode::asString))
         .contains("--host=unix:///var/run/docker.sock");
+  }
+
+  @Test
+  void theHooksFindTheirVolumeOrTheirImage() throws Exception {
+    JsonNode shared = podOf("kubernetes-mode");
+    assertThat(variable(shared, "ACTIONS_RUNNER_CONTAINER_HOOKS")).endsWith("/k8s/index.js");
+    assertThat(Manifests.find(shared.path("volumes"), "name", "work").toString()).contains("50Gi");
+
+    JsonNode copied = podOf("kubernetes-novolume");
+    assertThat(variable(copied, "ACTIONS_RUNNER_IMAGE"))
+        .isEqualTo(copied.at("/containers/0/image").asString());
+    assertThat(Manifests.find(copied.path("volumes"), "name", "work").isMissingNode()).isTrue();
+  }
+
+  @Test
+  void aRunnerGetsTheProxyAndTheAuthority() throws Exception {
+    JsonNode pod = podOf("proxy");
+
+    assertThat(variable(pod, "https_proxy")).startsWith("http://$(RUNNEL_HTTPS_PROXY_USERNAME):");
+    assertThat(mountsOver(pod.at("/containers/0"), variable(pod, "NODE_EXTRA_CA_CERTS")))
+        .hasSize(1);
+  }
+
+  /** The spec of an idle runner's pod, as the API server has stored it. */
+  private static JsonNode podOf(String example) throws Exception {
+    try (Rig rig = new Rig()) {
+      rig.apply(valid(example + ".yaml").replace("namespace: ci", "namespace: " + rig.namespace));
+      String pool = rig.names(Kind.RUNNER_POOL).get(0);
+      rig.patch(Kind.RUNNER_POOL, pool, "{'spec': {'minIdle': 1}}");
+      StandInGitHub github = rig.github();
+      github.scaleSets().create("orgs/acme", pool);
+      rig.start(rig.clientOf(github));
+      eventually(() -> assertThat(rig.names(Kind.POD)).hasSize(1));
+      return rig.get(Kind.POD, rig.names(Kind.POD).get(0)).path("spec");
+    }
+  }
+
+  private static String variable(JsonNode pod, String name) {
+    return Manifests.text(Manifests.find(pod.at("/containers/0/env"), "name", name), "value");
   }
 
   private static List<JsonNode> mountsOver(JsonNode container, String path) {

@@ -13,6 +13,7 @@ import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
 import java.time.Instant;
@@ -42,6 +43,7 @@ final class InMemoryScaler implements Events, AutoCloseable {
   private final Timing timing;
   private long offset;
   private volatile boolean down;
+  volatile FleetFormat format = FleetFormat.NEWEST;
 
   InMemoryScaler(Timing timing) {
     this.timing = timing;
@@ -53,6 +55,11 @@ final class InMemoryScaler implements Events, AutoCloseable {
     return down
         ? CompletableFuture.failedFuture(new IOException("The broker is down"))
         : CompletableFuture.runAsync(() -> decide(fleet, input), thread);
+  }
+
+  @Override
+  public FleetFormat format(String fleet) {
+    return format;
   }
 
   void down(boolean down) {

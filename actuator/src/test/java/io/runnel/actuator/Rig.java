@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Counter;
@@ -311,6 +312,17 @@ final class Rig implements AutoCloseable {
 
   JsonNode patch(Kind kind, String name, String json) {
     return admin.patch(kind, namespace, name, Api.JSON.readTree(json.replace('\'', '"')));
+  }
+
+  /** The usual client takes a refused eviction for throttling, and retries it for 20 seconds. */
+  boolean evict(String pod) {
+    Config once =
+        new ConfigBuilder(plane.client().getConfiguration())
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(once).build()) {
+      return client.pods().inNamespace(namespace).withName(pod).evict();
+    }
   }
 
   List<String> names(Kind kind) {

@@ -10,6 +10,7 @@ import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import io.runnel.schemas.event.ClusterReport;
 import java.time.Instant;
 import java.util.List;
@@ -45,6 +46,12 @@ public record RunnerPod(
   public static final String DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
   public static final String RUNNER_ID = "runnel.io/runner-id";
   public static final String SCOPE = "runnel.io/scope";
+  @Internal public static final String SCALE_SET = "runnel.io/scale-set";
+  @Internal public static final String GROUP = "runnel.io/runner-group";
+
+  /** The label with which GitHub's container hooks name the runner of all that they make. */
+  @Internal public static final String MADE_BY = "runner-pod";
+
   private static final String ARC_REMOVAL = "actions-runner/unregistration-request-timestamp";
 
   /** A pod that has met no setback. */
@@ -91,6 +98,20 @@ public record RunnerPod(
         .filter(scope -> scope.toString().equals(written) && Names.isValid(scope))
         .findFirst()
         .orElse(null);
+  }
+
+  /** The scale set in which Runnel registered its runner, if any. */
+  @Internal
+  public @Nullable SetId set() {
+    Scope scope = scope();
+    String name = annotations.get(SCALE_SET);
+    return scope == null || name == null ? null : SetId.of(scope, annotations.get(GROUP), name);
+  }
+
+  /** The runner whose container hooks made this pod; empty for any other pod. */
+  @Internal
+  public String madeBy() {
+    return labels.getOrDefault(MADE_BY, "");
   }
 
   public ClusterReport.RunnerReport report(PoolId pool) {

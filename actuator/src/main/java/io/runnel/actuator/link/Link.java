@@ -7,6 +7,7 @@ import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -114,6 +115,11 @@ public final class Link implements Line {
     return protocol.isHolding(now());
   }
 
+  @Internal
+  public FleetFormat format() {
+    return events.format(fleet);
+  }
+
   public boolean isRefused() {
     return refused;
   }
@@ -153,7 +159,7 @@ public final class Link implements Line {
   }
 
   private synchronized void send() {
-    ClusterReport report = protocol.report(term.getAsLong(), events.format(fleet).format(), now());
+    ClusterReport report = protocol.report(term.getAsLong(), format().format(), now());
     if (report != null) {
       var unused = events.append(fleet, report).whenComplete((none, e) -> sent(report, e));
     }

@@ -52,7 +52,7 @@ public record Site(
         loop,
         calls,
         timing,
-        new RestRegistrars(fleet, id.namespace()));
+        new GitHubRegistrars(fleet, id.namespace()));
   }
 
   @Override

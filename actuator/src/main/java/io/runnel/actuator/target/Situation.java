@@ -3,6 +3,7 @@ package io.runnel.actuator.target;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.link.Standing;
 import io.runnel.actuator.pool.Declaration;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.command.Command;
 import java.time.Instant;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.List;
  *
  * @param podsVersion every change to pods up to this resource version shows in them
  * @param floor while the pool holds, the size to fill it to
+ * @param neighbours all pods of the namespace, such as ARC's and those that container hooks made
  */
 public record Situation(
     Declaration pool,
@@ -19,7 +21,18 @@ public record Situation(
     long podsVersion,
     Standing standing,
     int floor,
-    Instant now) {
+    Instant now,
+    @Internal List<RunnerPod> neighbours) {
+
+  public Situation(
+      Declaration pool,
+      List<RunnerPod> pods,
+      long podsVersion,
+      Standing standing,
+      int floor,
+      Instant now) {
+    this(pool, pods, podsVersion, standing, floor, now, List.of());
+  }
 
   /** The runners that count towards the desired size. */
   public List<RunnerPod> live() {

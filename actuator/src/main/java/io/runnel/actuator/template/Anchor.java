@@ -67,6 +67,10 @@ public final class Anchor {
         List.of("fleet", "repository", "organization", "enterprise", "group", "maxRunners")) {
       spec.set(key, data.get(key));
     }
+    if (data.has("scaleSet")) {
+      spec.putObject("scaleSet").set("name", data.get("scaleSet"));
+    }
+    spec.put("impliedLabels", false);
     Arrays.stream(Manifests.text(data, "labels").split(",")).forEach(spec.putArray("labels")::add);
     return pool;
   }
@@ -167,9 +171,11 @@ public final class Anchor {
   }
 
   private ObjectNode data(PoolSpec spec, Scope scope) {
-    return Api.JSON
-        .createObjectNode()
-        .put("pool", means.id().name())
+    ObjectNode data = Api.JSON.createObjectNode();
+    if (spec.scaleSet() != null) {
+      data.put("scaleSet", spec.scaleSet());
+    }
+    return data.put("pool", means.id().name())
         .put("fleet", means.fleetName())
         .put(scope.kind().name().toLowerCase(Locale.ROOT), scope.name())
         .put("group", Objects.requireNonNullElse(spec.group(), ""))

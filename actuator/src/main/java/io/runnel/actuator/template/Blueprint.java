@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.RunnerPod;
+import io.runnel.actuator.pool.Additions;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -21,6 +24,7 @@ final class Blueprint {
   static final String POOL_LABEL = "runnel.io/pool";
   static final String BUSY_LABEL = "runnel.io/busy";
 
+  static final String HOOKS = "runnel.io/container-hooks";
   private static final String HASH = "runnel.io/template-hash";
   private static final String SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict";
   private static final String IMAGE = "ghcr.io/actions/actions-runner:latest";
@@ -41,6 +45,7 @@ final class Blueprint {
   private final Declaration pool;
   private final Scope scope;
   private final JsonNode template;
+  private final Additions additions;
   private final String hash;
 
   Blueprint(Declaration pool, Scope scope) {
@@ -48,11 +53,27 @@ final class Blueprint {
     this.scope = scope;
     this.template = pool.manifest().path("spec").path("template");
     PoolSpec spec = pool.spec();
-    this.hash = Names.digest(template + " " + scope + " " + spec.group() + " " + spec.labels());
+    this.additions = Additions.of(pool);
+    // A pool with none of the newer fields keeps the hash that it had in 0.1.0, and so its pods.
+    String newer = (spec.set() == null ? "" : spec.set()) + additions.written();
+    this.hash =
+        Names.digest(template + " " + scope + " " + spec.group() + " " + spec.labels() + newer);
   }
 
   static String selector(String pool) {
     return POOL_LABEL + "=" + Names.safe(pool);
+  }
+
+  /**
+   * For a pod that a runner's hooks made. With a controller, it makes a drain wait and not fail.
+   */
+  static JsonNode protection(RunnerPod made, RunnerPod runner) {
+    ObjectNode patch = Api.JSON.valueToTree(PROTECTION);
+    patch.withObject("/metadata/labels").put(POOL_LABEL, runner.labels().get(POOL_LABEL));
+    if (made.owner() == null) {
+      own(patch.withObject("/metadata"), Kind.POD, runner.name(), runner.pod().uid());
+    }
+    return patch;
   }
 
   PoolSpec spec() {
@@ -65,6 +86,10 @@ final class Blueprint {
 
   String version() {
     return hash;
+  }
+
+  boolean needsAccount() {
+    return additions.needsAccount();
   }
 
   boolean describes(RunnerPod pod) {
@@ -82,10 +107,21 @@ final class Blueprint {
         .put(RunnerPod.SCOPE, scope.toString())
         .put(RunnerPod.RUNNER_ID, Long.toString(runnerId))
         .putIfAbsent(SAFE_TO_EVICT, pod.stringNode("true"));
+    SetId set = pool.spec().set();
+    if (set != null) {
+      pod.withObject("/metadata/annotations")
+          .put(RunnerPod.SCALE_SET, set.name())
+          .put(RunnerPod.GROUP, Objects.requireNonNullElse(set.group(), "default"));
+    }
+    if (additions.hasHooks()) {
+      pod.withObject("/metadata/annotations").put(HOOKS, "true");
+    }
     ObjectNode spec =
         template.path("spec") instanceof ObjectNode written ? written.deepCopy() : pod.objectNode();
     pod.set("spec", spec.put("restartPolicy", "Never"));
-    if (!spec.has("serviceAccountName")) {
+    if (needsAccount()) {
+      spec.put("serviceAccountName", Manifests.nameOf(anchor));
+    } else if (!spec.has("serviceAccountName")) {
       spec.putIfAbsent("automountServiceAccountToken", spec.booleanNode(false));
     }
     ArrayNode containers = spec.withArrayProperty("containers");
@@ -94,6 +130,7 @@ final class Blueprint {
             ? runner
             : containers.addObject().put("name", "runner"),
         name);
+    additions.addTo(spec);
     return pod;
   }
 
@@ -132,14 +169,22 @@ final class Blueprint {
             .put("kind", kind.toString());
     ObjectNode metadata = object.putObject("metadata").put("name", name);
     metadata.putObject("labels").put(POOL_LABEL, Names.safe(pool));
+    own(
+        metadata,
+        Kind.CONFIG_MAP,
+        Manifests.nameOf(anchor),
+        anchor.at("/metadata/uid").asString(""));
+    return object;
+  }
+
+  private static void own(ObjectNode metadata, Kind kind, String name, String uid) {
     metadata
         .putArray("ownerReferences")
         .addObject()
-        .put("apiVersion", Kind.CONFIG_MAP.apiVersion())
-        .put("kind", Kind.CONFIG_MAP.toString())
-        .put("name", Manifests.nameOf(anchor))
-        .put("uid", anchor.at("/metadata/uid").asString(""))
+        .put("apiVersion", kind.apiVersion())
+        .put("kind", kind.toString())
+        .put("name", name)
+        .put("uid", uid)
         .put("controller", true);
-    return object;
   }
 }

@@ -1,18 +1,17 @@
 package io.runnel.actuator.template;
 
-import static java.util.Objects.requireNonNull;
-
+import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.target.Means;
+import io.runnel.actuator.target.Situation;
 import io.runnel.actuator.work.Chores;
 import io.runnel.github.Priority;
 import io.runnel.github.RateLimitedException;
 import io.runnel.github.Runners;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
-import io.runnel.schemas.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -22,15 +21,17 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the Secrets and registrations that a crash or a lost node left without a pod. It touches
- * only names that carry the pool's mark.
+ * Finds the Secrets, registrations and job pods that a crash or a lost node left without a runner.
+ * It touches only names that carry the pool's mark.
  */
 final class Janitor {
   private static final String REGISTRATIONS = "looking for dead registrations";
   private static final String SECRETS = "looking for orphaned Secrets";
+  private static final String HOOKS = "looking for what container hooks left";
   private static final String CLEARING = "clearing up";
 
   /** Something to remove if its runner has no pod. The removal says whether it was still there. */
@@ -70,7 +71,9 @@ final class Janitor {
   }
 
   /** A name is in use from before its registration until its pod has gone. */
-  void tend(PoolSpec spec, Predicate<String> inUse, Instant now) {
+  void tend(Situation situation, Predicate<String> inUse) {
+    PoolSpec spec = situation.pool().spec();
+    Instant now = situation.now();
     chores.settle(now);
     Duration interval = means.timing().cleanupAfter();
     leftovers.removeIf(leftover -> inUse.test(leftover.runner()));
@@ -85,6 +88,7 @@ final class Janitor {
       Instant oldest = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(2))));
       missedSome = false;
       look(SECRETS, () -> secrets(spec));
+      look(HOOKS, () -> hookObjects(spec, situation.neighbours()));
       if (means.registrars().of(spec) != null) {
         look(REGISTRATIONS, () -> registrations(spec, oldest));
       }
@@ -114,10 +118,7 @@ final class Janitor {
         removed -> {
           leftovers.remove(leftover);
           if (removed) {
-            means.record(
-                leftover.runner(),
-                leftover.reason(),
-                "Removed its " + leftover.what() + ", which had no pod.");
+            means.record(leftover.runner(), leftover.reason(), "Removed " + leftover.what() + ".");
           }
         },
         cause -> {
@@ -140,22 +141,39 @@ final class Janitor {
                 new Leftover(
                     name,
                     Reason.ORPHANED_SECRET,
-                    "Secret",
+                    "its Secret, which had no pod",
                     () -> means.api().delete(Kind.SECRET, means.namespace(), name)))
         .toList();
   }
 
+  private List<Leftover> hookObjects(PoolSpec spec, List<RunnerPod> pods) {
+    return Stream.concat(
+            pods.stream().filter(pod -> pod.deleteBy() == null).map(RunnerPod::madeBy),
+            means.api().listMetadata(Kind.SECRET, means.namespace(), RunnerPod.MADE_BY).stream()
+                .map(secret -> Manifests.text(secret.at("/metadata/labels"), RunnerPod.MADE_BY)))
+        .filter(Names.madeBy(spec.runners()))
+        .distinct()
+        .map(
+            runner ->
+                new Leftover(
+                    runner,
+                    Reason.ORPHANED_SECRET,
+                    "what its container hooks had left behind",
+                    () -> teardown.deleteHookObjects(runner)))
+        .toList();
+  }
+
   private List<Leftover> registrations(PoolSpec spec, Instant oldest) {
-    Scope scope = requireNonNull(spec.scope());
+
     Predicate<String> ours = Names.madeBy(spec.runners());
-    return offline.since(oldest, scope, teardown.registrar(spec), means).stream()
+    return offline.since(oldest, spec, teardown.registrar(spec), means).stream()
         .filter(runner -> ours.test(runner.name()))
         .map(
             runner ->
                 new Leftover(
                     runner.name(),
                     Reason.DEAD_REGISTRATION,
-                    "offline registration",
+                    "its offline registration, which had no pod",
                     () ->
                         teardown.registrar(spec).remove(runner.id(), Priority.CLEANUP)
                             == Runners.Removal.REMOVED))

@@ -29,6 +29,7 @@ final class Launches {
 
   private final Means means;
   private final Launcher launcher;
+  private final HookAccount account;
   private final Chores chores;
   private final Backoff backoff = new Backoff(ofSeconds(30));
 
@@ -40,6 +41,7 @@ final class Launches {
   Launches(Means means, Teardown teardown) {
     this.means = means;
     this.launcher = new Launcher(means, teardown);
+    this.account = new HookAccount(means);
     this.chores = means.newChores();
   }
 
@@ -66,6 +68,9 @@ final class Launches {
     JsonNode anchor;
     try {
       anchor = anchors.ensure(blueprint.spec(), blueprint.scope());
+      if (blueprint.needsAccount()) {
+        account.ensure(anchor);
+      }
     } catch (ApiException | Anchor.TakenException e) {
       failed(e);
       return;
@@ -129,6 +134,7 @@ final class Launches {
       backoff.stumble(failing, now);
     }
     probing = true;
+    account.doubt();
     means.wakeAt(backoff.until());
   }
 

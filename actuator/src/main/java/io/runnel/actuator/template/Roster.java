@@ -120,9 +120,16 @@ final class Roster {
               "Removed, since it ran on long after its job had ended.");
         }
       } else if (runner.hadJob || situation.now().isBefore(runner.busyUntil)) {
-        protect(runner.pod);
-      } else if (!runner.seenOnline && runner.pod.phase() != RunnerPhase.UNSCHEDULABLE) {
+        protect(runner.pod, Blueprint.PROTECTION);
+      } else if (runner.isInDoubt(situation.now())
+          && runner.pod.phase() != RunnerPhase.UNSCHEDULABLE) {
         checkOnline(runner, situation.now());
+      }
+    }
+    for (RunnerPod made : situation.neighbours()) {
+      Runner maker = runners.get(made.madeBy());
+      if (maker != null && maker.pod.isAlive() && made.isAlive()) {
+        protect(made, Blueprint.protection(made, maker.pod));
       }
     }
     vanished.values().stream()
@@ -166,7 +173,7 @@ final class Roster {
         () -> {
           Optional<String> failure =
               !hadJob && tryToDeregister(pod) ? Optional.of(explain(pod)) : Optional.empty();
-          teardown.delete(pod.name());
+          teardown.delete(pod);
           return failure;
         },
         failure -> {
@@ -197,6 +204,7 @@ final class Roster {
     take(
         runner,
         () -> {
+          teardown.deleteHookObjects(pod);
           means.api().delete(Kind.SECRET, means.namespace(), pod.name());
           return tryToDeregister(pod);
         },
@@ -237,11 +245,11 @@ final class Roster {
     }
   }
 
-  private void protect(RunnerPod pod) {
+  private void protect(RunnerPod pod, Object patch) {
     if (!pod.labels().containsKey(Blueprint.BUSY_LABEL)) {
       protecting.start(
           "protecting " + pod.name(),
-          () -> means.api().patch(Kind.POD, means.namespace(), pod.name(), Blueprint.PROTECTION),
+          () -> means.api().patch(Kind.POD, means.namespace(), pod.name(), patch),
           patched -> means.cache(Kind.POD, patched));
     }
   }
@@ -251,7 +259,9 @@ final class Roster {
     RunnerPod pod = runner.pod;
     Instant deadline = pod.since().plus(means.timing().runnerStartTimeout());
     boolean late = means.isDue(deadline, now);
-    if (!late && (starts.trouble() == null || pod.phase() != RunnerPhase.READY)) {
+    if (!late
+        && !runner.seenOnline
+        && (starts.trouble() == null || pod.phase() != RunnerPhase.READY)) {
       return;
     }
     String key = "checking " + pod.name();
@@ -260,13 +270,18 @@ final class Roster {
         () -> teardown.registrar(pod).find(pod.name(), Priority.REPAIR),
         registration -> {
           chores.rest(key, ASK_AGAIN);
-          if (registration.filter(it -> it.isOnline() || it.busy()).isPresent()) {
+          if (registration.filter(it -> mayBeOnline(it, runner)).isPresent()) {
             started(runner);
             runner.seenOnline = true;
-          } else if (late && runner.isIdle() && runner.pod.isAlive()) {
+            // A set can be deleted under its runners, and asking costs no quota there.
+            runner.trustedUntil =
+                pod.set() == null ? Instant.MAX : means.now().plus(means.timing().cleanupAfter());
+          } else if ((late || runner.seenOnline) && runner.isIdle() && runner.pod.isAlive()) {
             // It may have been online for long, which says nothing against the pool.
             if (runner.pod.phase() == RunnerPhase.READY
-                && (registration.isEmpty() || runner.firstSeen.isAfter(deadline))) {
+                && (registration.isEmpty()
+                    || runner.seenOnline
+                    || runner.firstSeen.isAfter(deadline))) {
               String how = registration.isEmpty() ? "no longer knows it." : "has it offline.";
               remove(runner, Reason.SUSPECT_REPLACED, "Removed, since GitHub " + how);
             } else {
@@ -274,6 +289,13 @@ final class Roster {
             }
           }
         });
+  }
+
+  /** The Actions service need not say whether a runner is online. */
+  private static boolean mayBeOnline(Runners.Registration registration, Runner runner) {
+    return registration.isOnline()
+        || registration.busy()
+        || (registration.status().equals("unknown") && runner.pod.phase() == RunnerPhase.READY);
   }
 
   private void giveUpOn(Runner runner) {

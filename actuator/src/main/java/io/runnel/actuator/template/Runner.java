@@ -17,6 +17,9 @@ final class Runner {
   boolean hadJob;
   boolean seenOnline;
 
+  /** When GitHub is asked again about one that was online. */
+  Instant trustedUntil = Instant.MAX;
+
   /** Until when GitHub's refusal to let it go is believed without a word from the scaler. */
   Instant busyUntil = Instant.EPOCH;
 
@@ -34,6 +37,10 @@ final class Runner {
 
   boolean isIdle() {
     return stage == Stage.STAYING && !hadJob;
+  }
+
+  boolean isInDoubt(Instant now) {
+    return !seenOnline || now.isAfter(trustedUntil);
   }
 
   boolean hasStarted() {

@@ -1,7 +1,9 @@
 package io.runnel.actuator.template;
 
+import io.runnel.actuator.cluster.ApiException;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Registrar;
 import io.runnel.github.GitHubException;
@@ -9,8 +11,11 @@ import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Removes runners, always at GitHub first. Its calls block, and are safe from any thread. */
 final class Teardown {
@@ -47,7 +52,7 @@ final class Teardown {
     if (deregister(pod) == Runners.Removal.BUSY) {
       return false;
     }
-    delete(pod.name());
+    delete(pod);
     return true;
   }
 
@@ -62,6 +67,44 @@ final class Teardown {
   }
 
   /** Only for a runner that has exited or been deregistered. */
+  void delete(RunnerPod pod) {
+    // First, so that after a crash the pod is still there to tell of them.
+    deleteHookObjects(pod);
+    delete(pod.name());
+  }
+
+  void deleteHookObjects(RunnerPod pod) {
+    if (pod.annotations().containsKey(Blueprint.HOOKS)) {
+      deleteHookObjects(pod.name());
+    }
+  }
+
+  /** What a runner's container hooks made. False if there was nothing. */
+  boolean deleteHookObjects(String runner) {
+    boolean any = false;
+    for (Kind kind : List.of(Kind.JOB, Kind.POD, Kind.SECRET)) {
+      try {
+        for (JsonNode made :
+            means.api().listMetadata(kind, means.namespace(), RunnerPod.MADE_BY + "=" + runner)) {
+          any |=
+              means
+                  .api()
+                  .delete(
+                      kind,
+                      means.namespace(),
+                      Manifests.nameOf(made),
+                      Map.of("propagationPolicy", "Background"));
+        }
+      } catch (ApiException e) {
+        // Only rbac.pools.containerHooks grants Jobs, and one that has lost its pod soon expires.
+        if (kind != Kind.JOB || e.status() != 403) {
+          throw e;
+        }
+      }
+    }
+    return any;
+  }
+
   void delete(String runner) {
     means.api().delete(Kind.POD, means.namespace(), runner);
     means.api().delete(Kind.SECRET, means.namespace(), runner);

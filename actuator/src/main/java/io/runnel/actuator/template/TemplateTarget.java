@@ -89,8 +89,7 @@ public final class TemplateTarget implements Target {
     roster.tend(situation);
     access.tend(pool.spec(), situation.now());
     stuckPods.clear(situation);
-    janitor.tend(
-        pool.spec(), name -> launches.includes(name) || roster.includes(name), situation.now());
+    janitor.tend(situation, name -> launches.includes(name) || roster.includes(name));
     if (drainedAt != null
         && (janitor.isDone() || situation.now().isAfter(drainedAt.plus(SWEEP_FOR)))) {
       deleteAnchor();

@@ -5,6 +5,7 @@ import static io.runnel.github.scalesets.Service.SETS;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.runnel.github.GitHub;
 import io.runnel.github.GitHubException;
+import io.runnel.github.Runners;
 import io.runnel.github.Text;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
@@ -88,6 +89,11 @@ public final class ScaleSets {
   /** Needs no session, so any number of clusters can serve one set. */
   public SetRunners runners(long setId) {
     return new SetRunners(service, setId);
+  }
+
+  /** Needs no set, so it also works for a runner whose set has been deleted. */
+  public Runners.Removal removeRunner(long id) {
+    return SetRunners.delete(service, id);
   }
 
   private Optional<ScaleSet> find(long groupId, String name) {

@@ -83,9 +83,13 @@ public final class SetRunners {
 
   /** The service may say REMOVED of a runner that was gone already. */
   public Removal delete(long id) {
+    return delete(service, id);
+  }
+
+  static Removal delete(Service service, long id) {
+    String purpose = "remove runner " + id + " of the " + service.scope();
     Reply reply =
-        service.call(
-            request("delete_scale_set_runner", "remove runner " + id, "DELETE", AGENTS + "/" + id));
+        service.call(Request.of("delete_scale_set_runner", purpose, "DELETE", AGENTS + "/" + id));
     if (reply.names("JobStillRunning")) {
       return Removal.BUSY;
     } else if (reply.names("AgentNotFound")) {

@@ -3,6 +3,8 @@ package io.runnel.actuator.pool;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problems;
 import io.runnel.schemas.Internal;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -24,6 +26,8 @@ public final class Additions {
   private final RunnerProxy proxy;
   private final @Nullable Authority authority;
   private final boolean hooks;
+  private final boolean needsAccount;
+  private final String written;
 
   Additions(Node spec) {
     this.mode = ContainerMode.read(spec.get("containerMode"));
@@ -33,9 +37,14 @@ public final class Additions {
     this.authority =
         configMap == null ? null : new Authority(configMap, ca.get("key").text("ca.crt"));
     JsonNode runner = container(spec.json().at("/template/spec"), "runner");
-    this.hooks =
-        (mode != null && mode != ContainerMode.DIND)
-            || !Manifests.find(runner.path("env"), "name", HOOKS).isMissingNode();
+    boolean kubernetes = mode != null && mode != ContainerMode.DIND;
+    this.hooks = kubernetes || !Manifests.find(runner.path("env"), "name", HOOKS).isMissingNode();
+    this.needsAccount =
+        kubernetes && !spec.json().at("/template/spec").hasNonNull("serviceAccountName");
+    this.written =
+        Stream.of("containerMode", "proxy", "certificateAuthority")
+            .map(field -> spec.json().path(field).toString())
+            .collect(Collectors.joining());
   }
 
   public static Additions of(Declaration pool) {
@@ -45,6 +54,16 @@ public final class Additions {
   /** Whether its runners make pods and Secrets of their own, with GitHub's container hooks. */
   public boolean hasHooks() {
     return hooks;
+  }
+
+  /** Whether Runnel has to make the account that the hooks run as. */
+  public boolean needsAccount() {
+    return needsAccount;
+  }
+
+  /** The fields as the pool has them; empty if it has none. */
+  public String written() {
+    return written;
   }
 
   /** Completes the spec of a pod, whose container named runner has its image. */

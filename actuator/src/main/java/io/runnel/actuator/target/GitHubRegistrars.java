@@ -8,18 +8,22 @@ import io.runnel.github.GitHub;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.github.scalesets.ScaleSets;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One pool's registrars on GitHub's REST API, in the scopes that its namespace is granted. */
-final class RestRegistrars implements Registrar.Choice {
+/** One pool's registrars at GitHub, in the scopes that its namespace is granted. */
+final class GitHubRegistrars implements Registrar.Choice {
   private static final Duration GROUP_REMEMBERED = ofMinutes(10);
 
   /** Ten groups at GitHub's limit of 10,000 runners. */
@@ -29,28 +33,32 @@ final class RestRegistrars implements Registrar.Choice {
 
   private final ServedFleet fleet;
   private final String namespace;
+  private final Map<SetId, SetRegistrar> sets = new ConcurrentHashMap<>();
   private volatile @Nullable Group group;
 
-  RestRegistrars(ServedFleet fleet, String namespace) {
+  GitHubRegistrars(ServedFleet fleet, String namespace) {
     this.fleet = fleet;
     this.namespace = namespace;
   }
 
   @Override
   public @Nullable Registrar of(PoolSpec pool) {
-    return in(pool.scope());
+    return in(pool.scope(), pool.set());
   }
 
   @Override
   public @Nullable Registrar of(RunnerPod pod) {
-    return in(pod.scope());
+    return in(pod.scope(), pod.set());
   }
 
-  private @Nullable Registrar in(@Nullable Scope scope) {
+  private @Nullable Registrar in(@Nullable Scope scope, @Nullable SetId set) {
     GitHub github = fleet.github();
-    return github != null && scope != null && fleet.grants(namespace, scope)
+    if (github == null || scope == null || !fleet.grants(namespace, scope)) {
+      return null;
+    }
+    return set == null
         ? new Rest(this, scope, github.runners(scope))
-        : null;
+        : sets.computeIfAbsent(set, unused -> new SetRegistrar(new ScaleSets(github, scope), set));
   }
 
   private synchronized long groupId(Scope scope, @Nullable String name, Runners runners) {
@@ -65,7 +73,7 @@ final class RestRegistrars implements Registrar.Choice {
     return known.id();
   }
 
-  private record Rest(RestRegistrars memory, Scope scope, Runners runners) implements Registrar {
+  private record Rest(GitHubRegistrars memory, Scope scope, Runners runners) implements Registrar {
     @Override
     public Runners.JitResult register(String name, PoolSpec pool) {
       try {

@@ -1,0 +1,149 @@
+package io.runnel.actuator;
+
+import static io.runnel.actuator.Rig.eventually;
+import static io.runnel.actuator.pool.Kind.CONFIG_MAP;
+import static io.runnel.actuator.pool.Kind.POD;
+import static io.runnel.actuator.pool.Kind.RUNNER_POOL;
+import static io.runnel.actuator.pool.Kind.SECRET;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.runnel.github.scalesets.ScaleSets;
+import io.runnel.sandbox.cluster.Behaviour;
+import io.runnel.sandbox.cluster.StandInKubelet;
+import io.runnel.sandbox.github.HostedSet;
+import io.runnel.sandbox.github.JobSpec;
+import io.runnel.sandbox.github.Runner;
+import io.runnel.sandbox.github.StandInGitHub;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.Scope;
+import io.runnel.schemas.log.FleetFormat;
+import java.time.Duration;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A set's runners. Ingest is absent, so the tests make the set themselves. */
+class SetPoolsTest {
+  private static final String POOL =
+      "organization: acme, maxRunners: 5, scaleSet: {}, template: {}, minIdle: ";
+
+  @AutoClose private final Rig rig = new Rig(Rig.timing(ofSeconds(4), ofSeconds(2), Duration.ZERO));
+  private final StandInGitHub github = rig.github();
+  private final StandInKubelet kubelet = rig.kubelet(github);
+  private HostedSet set = github.scaleSets().create("orgs/acme", "builders");
+
+  private Actuator start(int idle) {
+    kubelet.addNode(10);
+    rig.pool("builders", POOL + idle);
+    return rig.start(rig.clientOf(github));
+  }
+
+  private Runner awaitOnline() {
+    eventually(() -> assertThat(set.runners()).filteredOn(Runner::online).hasSize(1));
+    return set.runners().stream().filter(Runner::online).findFirst().orElseThrow();
+  }
+
+  private void awaitNothingLeft() {
+    eventually(
+        () -> {
+          assertThat(rig.names(POD)).isEmpty();
+          assertThat(rig.names(SECRET)).isEmpty();
+          assertThat(github.runners().all()).isEmpty();
+        });
+  }
+
+  @Test
+  void aRunnerThatNoMessageCallsBusyStaysUntilItsJobEnds() {
+    start(1);
+    Runner runner = awaitOnline();
+    var sets = new ScaleSets(rig.clientOf(github), new Scope(Scope.Kind.ORGANIZATION, "acme"));
+    var unused = sets.openSession(set.id(), "test").join().poll(0, 5, ofSeconds(60));
+    long job = github.jobs().queue(JobSpec.of("acme/app", "builders"));
+    eventually(() -> assertThat(github.jobs().get(job).runnerName()).contains(runner.name()));
+
+    rig.pool("builders", POOL + 0);
+
+    eventually(
+        () ->
+            assertThat(rig.get(POD, runner.name()).at("/metadata/labels").has("runnel.io/busy"))
+                .isTrue());
+    github.jobs().finish(job);
+    awaitNothingLeft();
+    assertThat(github.jobs().interruptions()).isEmpty();
+  }
+
+  @Test
+  void aPodWhoseRegistrationHasGoneIsReplaced() {
+    kubelet.behave(pod -> Behaviour.LINGER);
+    start(1);
+    Runner first = awaitOnline();
+    eventually(() -> assertThat(rig.scaler.log()).contains("phase=READY"));
+
+    github.runners().deregister(first.id());
+
+    eventually(() -> assertThat(rig.names(POD)).hasSize(1).doesNotContain(first.name()));
+    assertThat(awaitOnline().name()).isNotEqualTo(first.name());
+  }
+
+  @Test
+  void aSetThatIsMadeAgainGetsNewRunners() {
+    kubelet.behave(pod -> Behaviour.LINGER);
+    start(1);
+    Runner first = awaitOnline();
+
+    github.scaleSets().delete(set);
+    assertThat(rig.awaitState("builders", "RunnersFailing")).contains("no scale set acme/builders");
+    set = github.scaleSets().create("orgs/acme", "builders");
+
+    Runner second = awaitOnline();
+    eventually(
+        () ->
+            assertThat(rig.names(POD)).containsExactly(second.name()).doesNotContain(first.name()));
+  }
+
+  @Test
+  void aPodThatNeverRegistersIsReplaced() {
+    kubelet.behave(
+        pod -> kubelet.started().size() <= 1 ? Behaviour.NEVER_ONLINE : Behaviour.NORMAL);
+    start(1);
+
+    assertThat(awaitOnline().name()).isNotEqualTo(kubelet.started().get(0));
+    assertThat(rig.scaler.actions()).contains(Reason.NEVER_ONLINE);
+  }
+
+  @Test
+  void anOutdatedImageIsNamedAndTheSetStays() {
+    kubelet.behave(pod -> Behaviour.EXIT_OUTDATED);
+    start(1);
+
+    assertThat(rig.awaitState("builders", "RunnersFailing")).contains("Use a recent image");
+    assertThat(github.scaleSets().all()).containsExactly(set);
+  }
+
+  @Test
+  void aPoolDeletedWhileTheActuatorIsAwayDrainsAndLeavesItsSet() {
+    Actuator first = start(1);
+    awaitOnline();
+    first.close();
+    rig.admin.delete(RUNNER_POOL, rig.namespace, "builders");
+
+    rig.start(rig.clientOf(github));
+
+    awaitNothingLeft();
+    eventually(() -> assertThat(rig.names(CONFIG_MAP)).doesNotContain("runnel-builders"));
+    assertThat(github.scaleSets().all()).containsExactly(set);
+  }
+
+  @Test
+  void aPoolWaitsForTheLastScalerToBeUpgraded() {
+    rig.scaler.format = new FleetFormat(1, "the scaler on node-7");
+    start(1);
+
+    assertThat(rig.awaitState("builders", "TargetMissing"))
+        .contains("waiting for the scaler on node-7");
+    assertThat(github.runners().all()).isEmpty();
+
+    rig.scaler.format = FleetFormat.NEWEST;
+    awaitOnline();
+  }
+}
