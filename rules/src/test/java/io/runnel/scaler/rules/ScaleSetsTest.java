@@ -102,9 +102,9 @@ class ScaleSetsTest {
   void aJobThatAlsoComesByWebhookCountsOnceAndEndsUnderItsOwnId(String order) {
     fleet.describe("a", "acme/app", List.of("builders")).ready("p-r1");
 
-    for (char word : order.toCharArray()) {
+    for (int i = 0; i < order.length(); i++) {
       fleet.after(ofSeconds(1));
-      switch (word) {
+      switch (order.charAt(i)) {
         case 'Q' -> fleet.queued("a");
         case 'P' -> fleet.started("a", "p-r1");
         case 'C' -> fleet.completed("a", "p-r1");
