@@ -112,7 +112,9 @@ class ScaleSetsTest {
         case 'S' -> says(1, 1, started("a", "p-r1"));
         default -> says(0, 0, completed("a", "p-r1"));
       }
-      assertThat(fleet.command("p").desired()).as("after " + word).isLessThanOrEqualTo(1);
+      assertThat(fleet.command("p").desired())
+          .as("after " + order.charAt(i))
+          .isLessThanOrEqualTo(1);
     }
 
     fleet.expect("p", 0).expectJob("a", JobState.COMPLETED);
