@@ -81,6 +81,11 @@ final class Bindings {
         (v, out) -> out.writeString(v),
         Decoder::readString);
     plain(
+        byte[].class,
+        Schema.create(Schema.Type.BYTES),
+        (v, out) -> out.writeBytes(v),
+        Bindings::readBytes);
+    plain(
         Instant.class,
         LogicalTypes.timestampMillis().addToSchema(Schema.create(Schema.Type.LONG)),
         (v, out) -> out.writeLong(v.toEpochMilli()),
@@ -280,6 +285,11 @@ final class Bindings {
             schema, (value, out) -> writer.write(type.cast(requireNonNull(value)), out), reader);
     known.put(type, binding);
     return binding;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Avro allocates one of the exact size.
+  private static byte[] readBytes(Decoder in) throws IOException {
+    return in.readBytes(null).array();
   }
 
   private static @Nullable String text(@Nullable Doc doc) {
