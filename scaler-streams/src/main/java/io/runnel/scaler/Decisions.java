@@ -12,7 +12,6 @@ import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
-import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
@@ -111,25 +110,14 @@ public final class Decisions implements AutoCloseable {
 
   /** Only the event has GitHub's time of the start. */
   private @Nullable Instant startedAt(String fleet, Decision decision, JobChange change) {
-    List<Instant> found = new ArrayList<>();
     TopicPartition events = log.partition(Topic.EVENTS, fleet);
-    if (JobWait.tellsOfStart(decision, change)
-        && decision.offset() >= 0
-        && decision.offset() < end(events)) {
-      var unused =
-          scan(
-              events,
-              new Range(decision.offset(), decision.offset() + 1),
-              record -> {
-                if (decode(Wire.EVENT, record.value()).map(Event::input).orElse(null)
-                        instanceof JobUpdate update
-                    && update.startedAt() != null) {
-                  found.add(update.startedAt());
-                }
-                return false;
-              });
+    long offset = decision.offset();
+    if (!JobWait.tellsOfStart(decision, change) || offset < 0 || offset >= end(events)) {
+      return null;
     }
-    return found.isEmpty() ? null : found.get(0);
+    var record = new PartitionReader(consumer, events, offset, offset + 1, PATIENCE).next();
+    Event event = record == null ? null : Wire.EVENT.tryDecode(record.value()).orElse(null);
+    return event != null && event.input() instanceof JobUpdate update ? update.startedAt() : null;
   }
 
   /** The fleet's decisions from one time to another, both included, in the log's order. */
@@ -237,8 +225,9 @@ public final class Decisions implements AutoCloseable {
     return record.timestamp() > time.toEpochMilli();
   }
 
+  /** A stray record is for {@code replay --verify} to report, and must not hide its neighbours. */
   private static Optional<Decision> decisionUpTo(Instant time, byte @Nullable [] value) {
-    return decode(Wire.DECISION, value).filter(decision -> !decision.at().isAfter(time));
+    return Wire.DECISION.tryDecode(value).filter(decision -> !decision.at().isAfter(time));
   }
 
   private long end(TopicPartition partition) {
@@ -268,15 +257,6 @@ public final class Decisions implements AutoCloseable {
   private static NotReadyException notReady(KafkaException e) {
     return new NotReadyException(
         "The decisions cannot be read from Kafka just now: " + e.getMessage(), e);
-  }
-
-  /** A stray record is for {@code replay --verify} to report, and must not hide its neighbours. */
-  private static <T extends Record> Optional<T> decode(Wire<T> wire, byte @Nullable [] value) {
-    try {
-      return Optional.of(wire.decode(value));
-    } catch (UnreadableException e) {
-      return Optional.empty();
-    }
   }
 
   @Override

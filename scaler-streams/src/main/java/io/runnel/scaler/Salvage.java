@@ -9,7 +9,6 @@ import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Stored;
-import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,7 +112,8 @@ final class Salvage {
         Long.MAX_VALUE,
         record -> {
           if (fleet.equals(record.key())) {
-            decision(record.value())
+            Wire.DECISION
+                .tryDecode(record.value())
                 .filter(it -> it.offset() < decided.offset())
                 .ifPresent(rebuild::note);
           }
@@ -145,14 +145,6 @@ final class Salvage {
         new Found(
             entries.stream().filter(entry -> store.holds(key, entry)).findFirst().orElse(null),
             "the events"));
-  }
-
-  private static Optional<Decision> decision(byte @Nullable [] value) {
-    try {
-      return Optional.of(Wire.DECISION.decode(value));
-    } catch (UnreadableException e) {
-      return Optional.empty();
-    }
   }
 
   private void read(

@@ -4,7 +4,6 @@ import io.runnel.schemas.Internal;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
-import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
 import java.util.Optional;
@@ -20,25 +19,17 @@ public record Raw(@Nullable String key, long offset, Instant time, byte @Nullabl
 
   /** Empty if it is no decision, which is for verification to report. */
   public Optional<Decision> asDecision() {
-    return as(Wire.DECISION);
+    return Wire.DECISION.tryDecode(value);
   }
 
   /** Empty if the scaler set it aside as unreadable. */
   public Optional<Event.Input> asEvent() {
-    return as(Wire.EVENT).map(Event::input);
+    return Wire.EVENT.tryDecode(value).map(Event::input);
   }
 
   /** When the job started by GitHub's clock, if this is an event that says so. */
   @Internal
   public @Nullable Instant startedAt() {
     return asEvent().orElse(null) instanceof JobUpdate update ? update.startedAt() : null;
-  }
-
-  private <T extends Record> Optional<T> as(Wire<T> wire) {
-    try {
-      return Optional.of(wire.decode(value));
-    } catch (UnreadableException e) {
-      return Optional.empty();
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.runnel.schemas.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Request;
 import io.runnel.schemas.decision.Decision;
@@ -17,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
@@ -145,6 +147,16 @@ public final class Wire<T extends Record> {
       throw unreadable("it is cut short");
     } catch (IOException | RuntimeException e) {
       throw unreadable("it does not fit its schema");
+    }
+  }
+
+  /** Empty where {@link #decode} throws. */
+  @Internal
+  public Optional<T> tryDecode(byte @Nullable [] bytes) {
+    try {
+      return Optional.of(decode(bytes));
+    } catch (UnreadableException e) {
+      return Optional.empty();
     }
   }
 
