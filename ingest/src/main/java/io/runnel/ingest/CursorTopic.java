@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import io.runnel.github.Hook;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.PartitionReader;
+import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
 import io.runnel.schemas.state.Cursor;
 import io.runnel.schemas.wire.UnreadableException;
@@ -12,13 +13,11 @@ import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,19 +57,14 @@ record CursorTopic(Log log, Producer<String, byte[]> producer, String fleet, New
   @Override
   public void save(Cursor cursor) {
     TopicPartition partition = log.partition(Topic.CURSORS, fleet);
+    byte[] value = Wire.CURSOR.encode(cursor);
+    var record =
+        new ProducerRecord<>(partition.topic(), partition.partition(), keyOf(cursor.hook()), value);
+    var stored = producer.send(record);
     try {
-      producer
-          .send(
-              new ProducerRecord<>(
-                  partition.topic(),
-                  partition.partition(),
-                  keyOf(cursor.hook()),
-                  Wire.CURSOR.encode(cursor)))
-          .get();
-    } catch (ExecutionException e) {
+      Replies.await(stored);
+    } catch (KafkaException e) {
       throw new KafkaException("Kafka did not confirm the cursor: " + e.getCause(), e);
-    } catch (InterruptedException e) {
-      throw new InterruptException(e);
     }
   }
 

@@ -3,6 +3,7 @@ package io.runnel.scaler;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
+import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.WantedTopic;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,10 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -58,14 +59,14 @@ public final class Changelogs {
     try {
       List<WantedTopic> missing = new ArrayList<>();
       for (var topic : admin.describeTopics(names(log.settings())).topicNameValues().entrySet()) {
-        if (!exists(topic.getValue())) {
+        if (Replies.unless(UnknownTopicOrPartitionException.class, topic.getValue()).isEmpty()) {
           missing.add(
               new WantedTopic(
                   topic.getKey(), log.partitions(), replicas, settings, WantedTopic.SEGMENTS));
         }
       }
       WantedTopic.create(admin, missing);
-    } catch (ExecutionException e) {
+    } catch (KafkaException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       // Kafka Streams tries again for as long as it takes.
       if (!(cause instanceof RetriableException)) {
@@ -77,22 +78,6 @@ public final class Changelogs {
                     : " Create them as `runnel topics` prints them."),
             cause);
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new LogException("Interrupted while creating the changelog topics.", e);
-    }
-  }
-
-  private static boolean exists(KafkaFuture<TopicDescription> topic)
-      throws ExecutionException, InterruptedException {
-    try {
-      topic.get();
-      return true;
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-        return false;
-      }
-      throw e;
     }
   }
 
@@ -113,22 +98,19 @@ public final class Changelogs {
 
   private static Optional<String> problem(KafkaFuture<TopicDescription> topic, int wanted) {
     try {
-      int partitions = topic.get().partitions().size();
+      int partitions = Replies.await(topic).partitions().size();
       return partitions == wanted
           ? Optional.empty()
           : Optional.of(
               "has %d partitions, and the log has %d. Create it again with as many."
                   .formatted(partitions, wanted));
-    } catch (ExecutionException e) {
+    } catch (KafkaException e) {
       return Optional.of(
           e.getCause() instanceof UnknownTopicOrPartitionException
               ? "does not exist, and kafka.create is false. Create it as `runnel topics` prints it."
               : "cannot be described ("
                   + e.getMessage()
                   + "). Grant the ACLs that `runnel topics` prints.");
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new LogException("Interrupted while checking the changelog topics.", e);
     }
   }
 }

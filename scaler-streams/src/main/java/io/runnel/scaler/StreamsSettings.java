@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
+import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,11 +12,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.StreamsConfig;
@@ -98,12 +99,9 @@ final class StreamsSettings {
   private static int replicasOfEvents(Log log, Admin admin) {
     String events = log.settings().name(Topic.EVENTS);
     try {
-      return requireNonNull(admin.describeTopics(List.of(events)).allTopicNames().get().get(events))
-          .partitions()
-          .get(0)
-          .replicas()
-          .size();
-    } catch (ExecutionException | InterruptedException e) {
+      var topics = Replies.await(admin.describeTopics(List.of(events)).allTopicNames());
+      return requireNonNull(topics.get(events)).partitions().get(0).replicas().size();
+    } catch (KafkaException e) {
       throw new LogException("The topic " + events + " cannot be described: " + e.getMessage(), e);
     }
   }

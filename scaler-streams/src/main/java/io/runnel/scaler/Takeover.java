@@ -3,14 +3,15 @@ package io.runnel.scaler;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Replies;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,19 +56,17 @@ final class Takeover {
               .filterOnDuration(ABANDONED_AFTER.toMillis())
               .timeoutMs(1_000);
       List<String> abandoned =
-          admin.listTransactions(open).all().get().stream()
+          Replies.await(admin.listTransactions(open).all()).stream()
               .map(TransactionListing::transactionalId)
               .filter(scalers.asMatchPredicate())
               .filter(id -> !isOwn(id))
               .toList();
       if (!abandoned.isEmpty()) {
-        admin.fenceProducers(abandoned).all().get();
+        Replies.await(admin.fenceProducers(abandoned).all());
         LOG.info("Aborted the open transaction of a scaler that has gone");
       }
-    } catch (ExecutionException e) {
+    } catch (KafkaException e) {
       LOG.debug("Open transactions are left to the broker's time-out", e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 

@@ -8,6 +8,7 @@ import io.runnel.schemas.log.Events;
 import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Member;
+import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
@@ -25,6 +25,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.slf4j.Logger;
@@ -160,12 +161,10 @@ final class Upgrades {
 
   private static <T> Optional<T> ask(KafkaFuture<T> answer) {
     try {
-      return Optional.of(answer.get());
-    } catch (ExecutionException e) {
+      return Optional.of(Replies.await(answer));
+    } catch (KafkaException e) {
       LOG.debug("The scalers' group cannot be described", e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      return Optional.empty();
     }
-    return Optional.empty();
   }
 }

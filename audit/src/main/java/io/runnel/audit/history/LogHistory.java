@@ -6,6 +6,7 @@ import io.runnel.audit.AuditException;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.PartitionReader;
+import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import org.apache.kafka.clients.admin.Admin;
@@ -59,11 +60,8 @@ public final class LogHistory implements History {
             span(admin, log, partition, decided.get(partition(log, Topic.EVENTS, partition))));
       }
       return new LogHistory(log, spans);
-    } catch (ExecutionException | KafkaException e) {
+    } catch (KafkaException e) {
       throw unreadable(log, Objects.requireNonNullElse(e.getCause(), e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw unreadable(log, e);
     }
   }
 
@@ -163,15 +161,15 @@ public final class LogHistory implements History {
   }
 
   /** Taken in this order, each decision has its event, and each decided event its decisions. */
-  private static Span span(Admin admin, Log log, int partition, @Nullable OffsetAndMetadata decided)
-      throws ExecutionException, InterruptedException {
+  private static Span span(
+      Admin admin, Log log, int partition, @Nullable OffsetAndMetadata decided) {
     TopicPartition events = partition(log, Topic.EVENTS, partition);
     TopicPartition decisions = partition(log, Topic.DECISIONS, partition);
     long written = offset(admin, decisions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     long committed = offset(admin, decisions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     // A transaction ends in one topic a moment before it does in another.
     for (int tries = 0; committed < written && tries < 40; tries++) {
-      Thread.sleep(50);
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
       committed = offset(admin, decisions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     }
     return new Span(
@@ -186,30 +184,24 @@ public final class LogHistory implements History {
         decided == null || committed < written ? 0 : decided.offset());
   }
 
-  private static Map<TopicPartition, OffsetAndMetadata> progressOfScaler(Admin admin, Log log)
-      throws ExecutionException, InterruptedException {
+  private static Map<TopicPartition, OffsetAndMetadata> progressOfScaler(Admin admin, Log log) {
     String group = log.settings().group("scaler");
-    try {
-      return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get();
-    } catch (ExecutionException e) {
-      if (!(e.getCause() instanceof GroupAuthorizationException)) {
-        throw e;
-      }
+    var offsets =
+        Replies.unless(
+            GroupAuthorizationException.class,
+            admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    if (offsets.isEmpty()) {
       LOG.warn(
           "The group {} may not be described, so events after the last decision count as not decided yet.",
           group);
-      return Map.of();
     }
+    return offsets.orElse(Map.of());
   }
 
   private static long offset(
-      Admin admin, TopicPartition partition, OffsetSpec spec, IsolationLevel isolation)
-      throws ExecutionException, InterruptedException {
-    return admin
-        .listOffsets(Map.of(partition, spec), new ListOffsetsOptions(isolation))
-        .partitionResult(partition)
-        .get()
-        .offset();
+      Admin admin, TopicPartition partition, OffsetSpec spec, IsolationLevel isolation) {
+    var offsets = admin.listOffsets(Map.of(partition, spec), new ListOffsetsOptions(isolation));
+    return Replies.await(offsets.partitionResult(partition)).offset();
   }
 
   private static TopicPartition partition(Log log, Topic topic, int partition) {

@@ -3,7 +3,6 @@ package io.runnel.schemas.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -51,7 +50,7 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
         topics.createMissing();
       }
       return new Log(settings, topics.check());
-    } catch (ExecutionException | KafkaException e) {
+    } catch (KafkaException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       throw new LogException(
           "Kafka at "
@@ -62,9 +61,6 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
                   ? " Grant this account the ACLs that `runnel topics` prints."
                   : " Check the address, and kafka.properties if it needs TLS or SASL."),
           cause);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new LogException("Interrupted while opening the log.", e);
     }
   }
 

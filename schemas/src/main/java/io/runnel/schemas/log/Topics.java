@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -20,16 +21,9 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Creates the topics, and checks those that exist. */
-final class Topics {
-  private final KafkaSettings settings;
-  private final Admin admin;
+record Topics(KafkaSettings settings, Admin admin) {
 
-  Topics(KafkaSettings settings, Admin admin) {
-    this.settings = settings;
-    this.admin = admin;
-  }
-
-  void createMissing() throws ExecutionException, InterruptedException {
+  void createMissing() {
     Map<Topic, Integer> existing = partitions();
     if (existing.size() == Topic.values().length) {
       return;
@@ -37,7 +31,9 @@ final class Topics {
     int partitions = existing.getOrDefault(Topic.EVENTS, settings.partitions());
     Integer wanted = settings.replicationFactor();
     int replicas =
-        wanted != null ? wanted : Math.min(3, admin.describeCluster().nodes().get().size());
+        wanted != null
+            ? wanted
+            : Math.min(3, Replies.await(admin.describeCluster().nodes()).size());
     List<WantedTopic> missing = new ArrayList<>();
     for (Topic topic : Topic.values()) {
       if (!existing.containsKey(topic)) {
@@ -53,12 +49,12 @@ final class Topics {
     WantedTopic.create(admin, missing);
     // A broker learns of a new topic a moment after the controller does.
     for (int tries = 0; tries < 100 && partitions().size() < Topic.values().length; tries++) {
-      Thread.sleep(100);
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
     }
   }
 
   /** Returns the number of partitions that all the topics have. */
-  int check() throws ExecutionException, InterruptedException {
+  int check() {
     Map<Topic, Integer> partitions = partitions();
     List<String> problems = new ArrayList<>();
     for (Topic topic : Topic.values()) {
@@ -85,11 +81,10 @@ final class Topics {
     return requireNonNull(partitions.get(Topic.EVENTS));
   }
 
-  private void checkSettings(Topic topic, List<String> problems)
-      throws ExecutionException, InterruptedException {
+  private void checkSettings(Topic topic, List<String> problems) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, settings.name(topic));
     Config actual =
-        requireNonNull(admin.describeConfigs(List.of(resource)).all().get().get(resource));
+        requireNonNull(Replies.await(admin.describeConfigs(List.of(resource)).all()).get(resource));
     new TreeMap<>(topic.required())
         .forEach(
             (key, wanted) -> {
@@ -102,21 +97,16 @@ final class Topics {
             });
   }
 
-  private Map<Topic, Integer> partitions() throws ExecutionException, InterruptedException {
+  private Map<Topic, Integer> partitions() {
     Map<String, KafkaFuture<TopicDescription>> described =
         admin
             .describeTopics(Stream.of(Topic.values()).map(settings::name).toList())
             .topicNameValues();
     Map<Topic, Integer> partitions = new EnumMap<>(Topic.class);
     for (Topic topic : Topic.values()) {
-      try {
-        partitions.put(
-            topic, requireNonNull(described.get(settings.name(topic))).get().partitions().size());
-      } catch (ExecutionException e) {
-        if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-          throw e;
-        }
-      }
+      var reply = requireNonNull(described.get(settings.name(topic)));
+      Replies.unless(UnknownTopicOrPartitionException.class, reply)
+          .ifPresent(found -> partitions.put(topic, found.partitions().size()));
     }
     return partitions;
   }

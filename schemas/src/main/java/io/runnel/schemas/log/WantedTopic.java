@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
@@ -60,8 +60,7 @@ public record WantedTopic(
    *
    * @throws LogException if the broker refuses something that Runnel needs
    */
-  public static void create(Admin admin, List<WantedTopic> topics)
-      throws ExecutionException, InterruptedException {
+  public static void create(Admin admin, List<WantedTopic> topics) {
     Map<String, KafkaFuture<Void>> created =
         admin.createTopics(topics.stream().map(it -> it.with(it.settings)).toList()).values();
     for (WantedTopic topic : topics) {
@@ -76,8 +75,7 @@ public record WantedTopic(
     }
   }
 
-  private Map<String, String> acceptedSettings(Admin admin, String firstRefusal)
-      throws ExecutionException, InterruptedException {
+  private Map<String, String> acceptedSettings(Admin admin, String firstRefusal) {
     Map<String, String> accepted = new TreeMap<>(settings);
     accepted.keySet().removeAll(tuning);
     // A policy may also demand a setting, so the search starts from none only if it must.
@@ -117,17 +115,11 @@ public record WantedTopic(
   }
 
   /** Whether the broker gives the topic as good a value unasked. */
-  private boolean isMetAnyway(String key, CreateTopicsResult without)
-      throws ExecutionException, InterruptedException {
-    Config defaults;
-    try {
-      defaults = without.config(name).get();
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof TopicExistsException) {
-        // Another process has just made it, and so has found it good.
-        return true;
-      }
-      throw e;
+  private boolean isMetAnyway(String key, CreateTopicsResult without) {
+    Config defaults = Replies.unless(TopicExistsException.class, without.config(name)).orElse(null);
+    if (defaults == null) {
+      // Another process has just made it, and so has found it good.
+      return true;
     }
     ConfigEntry entry = defaults.get(key);
     String wanted = requireNonNull(settings.get(key));
@@ -167,12 +159,11 @@ public record WantedTopic(
   }
 
   /** The broker's words, or null if it took the request or has the topic already. */
-  private static @Nullable String refusal(KafkaFuture<Void> answer)
-      throws ExecutionException, InterruptedException {
+  private static @Nullable String refusal(KafkaFuture<Void> answer) {
     try {
-      answer.get();
+      Replies.await(answer);
       return null;
-    } catch (ExecutionException e) {
+    } catch (KafkaException e) {
       Throwable cause = e.getCause();
       if (cause instanceof TopicExistsException) {
         return null;
