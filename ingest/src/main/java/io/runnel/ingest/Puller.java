@@ -12,6 +12,7 @@ import io.runnel.github.PayloadException;
 import io.runnel.github.RateLimitedException;
 import io.runnel.github.Text;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Retry;
 import io.runnel.schemas.state.Cursor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -77,7 +78,7 @@ final class Puller implements Routines.Step {
     private int tries;
     private int notFound;
     private int unclear;
-    private Instant retryAt = Instant.MIN;
+    private final Retry retry = newRetry();
   }
 
   private final Hook hook;
@@ -152,7 +153,7 @@ final class Puller implements Routines.Step {
     Instant now = clock.instant();
     setbacks.keySet().retainAll(lacking.stream().map(Attempt::id).collect(Collectors.toSet()));
     List<Attempt> due = new ArrayList<>(lacking);
-    due.removeIf(attempt -> setbackOf(attempt).retryAt.isAfter(now));
+    due.removeIf(attempt -> !setbackOf(attempt).retry.hasPassed(now));
     if (!receiver.counts()) {
       // Old news is told backwards, so that a job that has long ended never looks queued.
       int old =
@@ -238,8 +239,7 @@ final class Puller implements Routines.Step {
       recent.markHandled(attempt);
       return;
     }
-    Duration wait = backOff(setback.tries - TRIES_IN_TURN);
-    setback.retryAt = clock.instant().plus(wait);
+    Duration wait = setback.retry.failAt(clock.instant());
     if (!(cause instanceof GitHubException)
         && log.fetch(attempt).filter(request -> receiver.keeps(attempt, request)).isPresent()) {
       recent.markHandled(attempt);
@@ -254,8 +254,8 @@ final class Puller implements Routines.Step {
         cause.getMessage());
   }
 
-  static Duration backOff(int earlierFailures) {
-    return ofSeconds(15L << Math.min(earlierFailures, 8));
+  static Retry newRetry() {
+    return new Retry(ofSeconds(15), ofMinutes(64));
   }
 
   /** A cursor says that the catching up is over, so none is saved until it is. */

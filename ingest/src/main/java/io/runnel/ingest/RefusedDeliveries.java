@@ -3,6 +3,7 @@ package io.runnel.ingest;
 import io.runnel.github.Deliveries;
 import io.runnel.github.Deliveries.Attempt;
 import io.runnel.github.PayloadException;
+import io.runnel.schemas.Retry;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +36,6 @@ final class RefusedDeliveries implements Puller.Receiver, Routines.Step {
       Objects.requireNonNull(request);
     }
   }
-
-  private record Retry(int failures, Instant at) {}
 
   private final Path folder;
   private final Relay relay;
@@ -97,8 +94,8 @@ final class RefusedDeliveries implements Puller.Receiver, Routines.Step {
   }
 
   private void offer(Path file) throws IOException {
-    Retry retry = retries.getOrDefault(file, new Retry(0, Instant.MIN));
-    if (retry.at().isAfter(clock.instant())) {
+    Retry retry = retries.computeIfAbsent(file, unused -> Puller.newRetry());
+    if (!retry.hasPassed(clock.instant())) {
       return;
     }
     try {
@@ -106,8 +103,7 @@ final class RefusedDeliveries implements Puller.Receiver, Routines.Step {
       relay.accept(kept.attempt(), kept.request());
       Files.delete(file);
     } catch (PayloadException | Puller.UnclearRefusal | JacksonException e) {
-      Duration wait = Puller.backOff(retry.failures());
-      retries.put(file, new Retry(retry.failures() + 1, clock.instant().plus(wait)));
+      retry.failAt(clock.instant());
       LOG.warn(
           "The delivery in {} is still to be forwarded. Delete the file to drop it. {}",
           file,

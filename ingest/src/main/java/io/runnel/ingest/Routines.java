@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import io.runnel.github.GitHubException;
 import io.runnel.github.PayloadException;
 import io.runnel.github.RateLimitedException;
+import io.runnel.schemas.Retry;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,19 +67,20 @@ final class Routines implements AutoCloseable {
     private final String subject;
     private final Duration interval;
     private final Step step;
-    private int failuresInARow;
+    private final Retry retry;
 
     Routine(String subject, Duration interval, Step step) {
       this.subject = subject;
       this.interval = interval;
       this.step = step;
+      this.retry = new Retry(interval, MAX_BACK_OFF);
     }
 
     /** Returns how long to wait for the next round. */
     Duration runOnce() {
       try {
         boolean more = step.run();
-        failuresInARow = 0;
+        retry.restart();
         health.succeeded(subject);
         return more ? Duration.ZERO : interval;
       } catch (RuntimeException e) {
@@ -88,7 +90,7 @@ final class Routines implements AutoCloseable {
         Duration wait =
             e instanceof RateLimitedException limited
                 ? Duration.between(Instant.now(), limited.retryAt())
-                : interval.multipliedBy(1L << Math.min(failuresInARow++, 10));
+                : retry.failAt(Instant.now());
         return Collections.max(List.of(interval, Collections.min(List.of(wait, MAX_BACK_OFF))));
       }
     }
@@ -100,7 +102,7 @@ final class Routines implements AutoCloseable {
               || e instanceof UncheckedIOException
               || e instanceof KafkaException;
       health.failed(subject, foreseen ? String.valueOf(e.getMessage()) : e.toString());
-      if (!foreseen && failuresInARow == 0) {
+      if (!foreseen && retry.failures() == 0) {
         LOG.error("Unexpected failure in {}.", subject, e);
       }
     }

@@ -1,22 +1,20 @@
 package io.runnel.actuator.work;
 
+import io.runnel.schemas.Retry;
 import io.runnel.schemas.Trouble;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Spaces out the tries of something that fails, and says when that has become a trouble. */
-public final class Backoff {
+/** A pool's retry, which says when its failures have become a trouble. A restart keeps that. */
+public final class Backoff extends Retry {
   private static final Duration FIRST = Duration.ofMillis(500);
   private static final int PATIENCE = 3;
 
-  private final Duration longest;
-  private int failures;
-  private Instant until = Instant.EPOCH;
   private @Nullable Trouble trouble;
 
   public Backoff(Duration longest) {
-    this.longest = longest;
+    super(FIRST, longest);
   }
 
   /** A failure that will not pass by itself. */
@@ -28,7 +26,7 @@ public final class Backoff {
   /** A failure that becomes a trouble only if it keeps coming. */
   public void stumble(Trouble cause, Instant now) {
     stumble(now);
-    if (failures >= PATIENCE) {
+    if (failures() >= PATIENCE) {
       trouble = cause;
     }
   }
@@ -36,32 +34,13 @@ public final class Backoff {
   /** Tries that were under way together fail together, and count as one. */
   public void stumble(Instant now) {
     if (hasPassed(now)) {
-      Duration pause = FIRST.multipliedBy(1L << Math.min(failures++, 20));
-      until = now.plus(pause.compareTo(longest) < 0 ? pause : longest);
+      failAt(now);
     }
-  }
-
-  public void pauseUntil(Instant time) {
-    until = time;
-  }
-
-  /** Allows a try at once, and keeps the trouble until that has told. */
-  public void restart() {
-    failures = 0;
-    until = Instant.EPOCH;
   }
 
   public void reset() {
     restart();
     trouble = null;
-  }
-
-  public boolean hasPassed(Instant now) {
-    return !now.isBefore(until);
-  }
-
-  public Instant until() {
-    return until;
   }
 
   public @Nullable Trouble trouble() {
