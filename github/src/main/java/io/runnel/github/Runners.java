@@ -71,10 +71,7 @@ public final class Runners {
       return new NameTaken();
     }
     JitAnswer created = answer.as(JitAnswer.class);
-    if (created.runner() == null
-        || created.runner().id() == 0
-        || created.encodedJitConfig() == null
-        || created.encodedJitConfig().isBlank()) {
+    if (created.encodedJitConfig().isBlank()) {
       throw answer.unreadable();
     }
     return new Registered(created.runner().id(), created.encodedJitConfig());
@@ -82,27 +79,23 @@ public final class Runners {
 
   public Optional<Registration> find(String name, Priority priority) {
     Call call = listing(priority).with("name", name);
-    return api.all(call, Listed.class, listed -> usable(listed, call)).stream()
+    return api.all(call, Listed.class, Listed::runners).stream()
         .filter(runner -> name.equalsIgnoreCase(runner.name()))
         .findFirst();
   }
 
   /** Empty only if the runner has gone. Throws if the credentials merely cannot see it. */
   public Optional<Registration> get(long id, Priority priority) {
-    Call call = getting(id, priority);
-    Optional<Registration> found = api.find(call, Registration.class);
+    Optional<Registration> found = api.find(getting(id, priority), Registration.class);
     if (found.isEmpty()) {
       confirmAccess(priority);
-    } else if (!isUsable(found.get())) {
-      throw Answer.unreadable(call, 200);
     }
     return found;
   }
 
   /** Throws unless the credentials can see the scope's runners. Without access GitHub says 404. */
   public void confirmAccess(Priority priority) {
-    Call call = listing(priority).with("per_page", 1);
-    var unused = usable(api.send(call).as(Listed.class), call);
+    var unused = api.send(listing(priority).with("per_page", 1)).as(Listed.class);
   }
 
   /** Pages hold 100 and count from 1. Deleting a runner moves the later ones up. */
@@ -110,7 +103,7 @@ public final class Runners {
     Call call = listing(priority).with("per_page", Api.PAGE_SIZE).with("page", page);
     Answer answer = api.send(call);
     Listed listed = answer.as(Listed.class);
-    return new Page(usable(listed, call), listed.totalCount(), answer.nextQuery() != null);
+    return new Page(listed.runners(), listed.totalCount(), answer.nextQuery() != null);
   }
 
   public Removal delete(long id, Priority priority) {
@@ -153,17 +146,5 @@ public final class Runners {
 
   private Call listing(Priority priority) {
     return Call.get("list_runners", scope, PATH, priority);
-  }
-
-  private static List<Registration> usable(Listed listed, Call call) {
-    if (listed.runners() == null || !listed.runners().stream().allMatch(Runners::isUsable)) {
-      throw Answer.unreadable(call, 200);
-    }
-    return listed.runners();
-  }
-
-  /** A runner without a status would pass for one that is offline and has no job. */
-  private static boolean isUsable(@Nullable Registration runner) {
-    return runner != null && runner.id() != 0 && runner.name() != null && runner.status() != null;
   }
 }
