@@ -47,7 +47,7 @@ final class Trimmed {
         metadata.putObject("annotations").set(Declarations.FLEET_ANNOTATION, fleet);
       }
     }
-    if (kind.isArcTarget() || kind == Kind.DEPLOYMENT || kind == Kind.STATEFUL_SET) {
+    if (Kind.TARGETS.contains(kind)) {
       retain(manifest.path("spec"), TARGET);
       retain(manifest.at("/spec/template"), List.of("spec"));
       retain(manifest.at("/spec/template/spec"), RUNNER);

@@ -59,7 +59,7 @@ public final class Hras {
     String kind = ref.get("kind").text("");
     return RunnerPools.reference(
         ref,
-        List.of(Kind.RUNNER_DEPLOYMENT, Kind.RUNNER_SET),
+        Kind.TARGETS.stream().filter(Kind::isArcTarget).toList(),
         kind.isEmpty() ? Kind.RUNNER_DEPLOYMENT.toString() : kind);
   }
 

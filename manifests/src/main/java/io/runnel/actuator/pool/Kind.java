@@ -1,5 +1,7 @@
 package io.runnel.actuator.pool;
 
+import io.runnel.schemas.Internal;
+import java.util.List;
 import java.util.Locale;
 
 /** The kinds of Kubernetes object that the actuator reads or writes. */
@@ -21,6 +23,11 @@ public enum Kind {
   DISRUPTION_BUDGET("policy/v1", "PodDisruptionBudget"),
   LEASE("coordination.k8s.io/v1", "Lease"),
   ACCESS_REVIEW("authorization.k8s.io/v1", "SelfSubjectAccessReview");
+
+  /** The kinds that a pool can scale. */
+  @Internal
+  public static final List<Kind> TARGETS =
+      List.of(RUNNER_DEPLOYMENT, RUNNER_SET, DEPLOYMENT, STATEFUL_SET);
 
   private final String apiVersion;
   private final String title;

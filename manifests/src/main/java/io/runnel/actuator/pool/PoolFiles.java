@@ -17,20 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The pools that some manifest files declare, and all that is to be said about them. */
 public final class PoolFiles implements Manifests {
   private static final List<Kind> READ =
-      List.of(
-          Kind.RUNNER_POOL,
-          Kind.HRA,
-          Kind.RUNNER_DEPLOYMENT,
-          Kind.RUNNER_SET,
-          Kind.DEPLOYMENT,
-          Kind.STATEFUL_SET,
-          Kind.HPA);
+      Stream.concat(Stream.of(Kind.RUNNER_POOL, Kind.HRA, Kind.HPA), Kind.TARGETS.stream())
+          .toList();
 
   private record Shelf(Kind kind, String namespace) {}
 

@@ -25,8 +25,6 @@ final class RunnerPools {
   private static final int MAX_REPOSITORIES = 1_000;
   private static final int MAX_RANK = 1_000_000;
   private static final Pattern TIME = Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d)|24:00");
-  private static final List<Kind> TARGETS =
-      List.of(Kind.RUNNER_DEPLOYMENT, Kind.RUNNER_SET, Kind.DEPLOYMENT, Kind.STATEFUL_SET);
 
   private RunnerPools() {}
 
@@ -41,7 +39,7 @@ final class RunnerPools {
     if (!ref.isPresent()) {
       return null;
     }
-    Ref target = reference(ref, TARGETS, ref.get("kind").required().text(""));
+    Ref target = reference(ref, Kind.TARGETS, ref.get("kind").required().text(""));
     Node version = ref.get("apiVersion");
     if (target != null
         && !version.text(target.kind().apiVersion()).equals(target.kind().apiVersion())) {
