@@ -7,7 +7,7 @@ import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Pools;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.operations.StatusCommand;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Sha256;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
     name = "replay",
     description = "Rebuild the pools from the events alone. It disturbs nothing that is running.")
 @Internal
-public final class ReplayCommand extends Subcommand {
+public final class ReplayCommand extends ResultCommand {
   @Option(
       names = "--verify",
       description =
@@ -56,9 +56,6 @@ public final class ReplayCommand extends Subcommand {
       order = LAST - 2,
       description = "Only this fleet.")
   @Nullable String fleet;
-
-  @Option(names = "--json", order = LAST - 1, description = "Print the result as JSON.")
-  boolean json;
 
   record Verified(List<PoolInfo> pools, Verification verification) {}
 

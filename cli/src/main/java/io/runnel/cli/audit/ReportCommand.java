@@ -4,7 +4,7 @@ import io.runnel.audit.history.History;
 import io.runnel.audit.report.Report;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.schemas.Internal;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
     name = "report",
     description = "Add up jobs, waits, runner-minutes and cost over a period.")
 @Internal
-public final class ReportCommand extends Subcommand {
+public final class ReportCommand extends ResultCommand {
   @Option(
       names = "--by",
       paramLabel = "WHAT",
@@ -38,9 +38,6 @@ public final class ReportCommand extends Subcommand {
       order = LAST - 2,
       description = "Print the rows as CSV that is safe to open in a spreadsheet.")
   boolean csv;
-
-  @Option(names = "--json", order = LAST - 1, description = "Print the result as JSON.")
-  boolean json;
 
   @Override
   protected int run(Console console) {

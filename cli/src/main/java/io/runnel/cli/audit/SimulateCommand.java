@@ -14,7 +14,7 @@ import io.runnel.audit.simulation.WhatIf.Autoscaler;
 import io.runnel.audit.simulation.Workload;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Internal;
@@ -42,7 +42,7 @@ import picocli.CommandLine.Option;
     description =
         "Show what would have happened to recorded jobs, or to those of a CSV, with other pools.")
 @Internal
-public final class SimulateCommand extends Subcommand {
+public final class SimulateCommand extends ResultCommand {
   private static final Duration LONGEST_DELAY = ofHours(1);
 
   @Option(
@@ -118,9 +118,6 @@ public final class SimulateCommand extends Subcommand {
       order = LAST - 2,
       description = "Whose recorded jobs to play, if there are several.")
   @Nullable String fleet;
-
-  @Option(names = "--json", order = LAST - 1, description = "Print the result as JSON.")
-  boolean json;
 
   record Simulated(List<Result> results) {}
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** A subcommand that asks a running Runnel. */
 @Internal
-public abstract class ClientCommand extends Subcommand {
+public abstract class ClientCommand extends ResultCommand {
   @Option(
       names = "--server",
       paramLabel = "URL",
@@ -34,9 +34,6 @@ public abstract class ClientCommand extends Subcommand {
       order = LAST - 2,
       description = "Only this fleet.")
   protected @Nullable String fleet;
-
-  @Option(names = "--json", order = LAST - 1, description = "Print the result as JSON.")
-  protected boolean json;
 
   protected final AdminClient client() {
     if (fleet != null) {

@@ -10,7 +10,7 @@ import io.runnel.actuator.yaml.Problems;
 import io.runnel.actuator.yaml.YamlFile;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.FleetConfig;
@@ -29,7 +29,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -39,15 +38,12 @@ import picocli.CommandLine.Parameters;
       "It reads nothing else: no cluster, broker or GitHub. Exits with 2 if a file is invalid."
     })
 @Internal
-public final class CheckCommand extends Subcommand {
+public final class CheckCommand extends ResultCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..*",
       description = "A configuration file, or manifests of RunnerPools or HRAs and their targets.")
   List<Path> files = new ArrayList<>();
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
 
   /** Fleets and pools are left empty if there are problems. */
   record Checked(

@@ -3,7 +3,7 @@ package io.runnel.cli.kafka;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Documents;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.Forms;
 import io.runnel.schemas.Internal;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
     name = "topics",
     description = "Print the topics, their settings and each role's ACLs. It asks no broker.")
 @Internal
-public final class TopicsCommand extends Subcommand {
+public final class TopicsCommand extends ResultCommand {
   @Option(
       names = "--topic-prefix",
       paramLabel = "PREFIX",
@@ -30,9 +30,6 @@ public final class TopicsCommand extends Subcommand {
       paramLabel = "CLUSTER",
       description = "Print KafkaTopics and KafkaUsers for the Strimzi cluster of this name.")
   @Nullable String strimzi;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
 
   @Override
   protected int run(Console console) {

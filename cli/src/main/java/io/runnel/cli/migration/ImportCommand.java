@@ -6,7 +6,7 @@ import io.runnel.actuator.yaml.Problems;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Documents;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.schemas.Internal;
 import java.nio.file.Path;
@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 
@@ -23,15 +22,12 @@ import tools.jackson.databind.JsonNode;
     description =
         "Print a RunnerPool for each of ARC's HorizontalRunnerAutoscalers. It changes nothing.")
 @Internal
-public final class ImportCommand extends Subcommand {
+public final class ImportCommand extends ResultCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
       description = "Manifests with HRAs, from Git or from kubectl get hra -A -o yaml.")
   List<Path> files = new ArrayList<>();
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
 
   @Override
   protected int run(Console console) {

@@ -6,7 +6,7 @@ import io.runnel.actuator.cluster.Api;
 import io.runnel.actuator.cluster.ApiException;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
-import io.runnel.cli.command.Subcommand;
+import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.install.ClusterFlags;
 import io.runnel.schemas.Internal;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
     description =
         "Hand adopted HRAs back to ARC's webhook server, with the capacity that they have. Stop Runnel first.")
 @Internal
-public final class ReleaseCommand extends Subcommand {
+public final class ReleaseCommand extends ResultCommand {
   @Option(
       names = "--kubeconfig",
       paramLabel = "FILE",
@@ -56,9 +56,6 @@ public final class ReleaseCommand extends Subcommand {
 
   @Option(names = "--dry-run", description = "Show what would change.")
   boolean dryRun;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
 
   record Result(boolean dryRun, List<Release.Released> hras) {}
 

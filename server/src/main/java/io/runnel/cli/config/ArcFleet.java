@@ -16,6 +16,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** The fleet {@code default}, from the flags and variables of ARC's webhook server. */
@@ -31,27 +33,21 @@ public final class ArcFleet {
       order = 1,
       paramLabel = "SECRET",
       description = "The webhook's secret. Variable: GITHUB_WEBHOOK_SECRET_TOKEN.")
-  void secret(String value) {
-    flags.put("GITHUB_WEBHOOK_SECRET_TOKEN", value);
-  }
+  @Nullable String secret;
 
   @Option(
       names = "--github-token",
       order = 2,
       paramLabel = "TOKEN",
       description = "A token for GitHub's API. Variable: GITHUB_TOKEN.")
-  void token(String value) {
-    flags.put("GITHUB_TOKEN", value);
-  }
+  @Nullable String token;
 
   @Option(
       names = "--github-app-id",
       order = 3,
       paramLabel = "ID",
       description = "A GitHub App, used if there is no token. Variable: GITHUB_APP_ID.")
-  void appId(String value) {
-    flags.put("GITHUB_APP_ID", value);
-  }
+  @Nullable String appId;
 
   @Option(
       names = "--github-app-installation-id",
@@ -59,18 +55,14 @@ public final class ArcFleet {
       paramLabel = "ID",
       description =
           "Its installation; discovered if left out. Variable: GITHUB_APP_INSTALLATION_ID.")
-  void installationId(String value) {
-    flags.put("GITHUB_APP_INSTALLATION_ID", value);
-  }
+  @Nullable String installationId;
 
   @Option(
       names = "--github-app-private-key",
       order = 5,
       paramLabel = "KEY",
       description = "Its key, as a file's path or as PEM text. Variable: GITHUB_APP_PRIVATE_KEY.")
-  void privateKey(String value) {
-    flags.put("GITHUB_APP_PRIVATE_KEY", value);
-  }
+  @Nullable String privateKey;
 
   @Option(
       names = "--github-url",
@@ -78,43 +70,29 @@ public final class ArcFleet {
       paramLabel = "URL",
       description =
           "The root of GitHub's API. Variable: GITHUB_URL, or GITHUB_ENTERPRISE_URL for a server's own address.")
-  void url(String value) {
-    flags.put("GITHUB_URL", value);
-  }
+  @Nullable String url;
 
   @Option(
       names = "--watch-namespace",
       order = 7,
       paramLabel = "NAME",
       description = "Take pools from this namespace only.")
-  void namespace(String value) {
-    flags.put("WATCH_NAMESPACE", value);
-  }
+  @Nullable String namespace;
 
   @Option(names = "--github-upload-url", hidden = true)
-  void uploadUrl(String value) {
-    flags.put("GITHUB_UPLOAD_URL", value);
-  }
+  @Nullable String uploadUrl;
 
   @Option(names = "--github-basicauth-username", hidden = true)
-  void username(String value) {
-    flags.put("GITHUB_BASICAUTH_USERNAME", value);
-  }
+  @Nullable String username;
 
   @Option(names = "--github-basicauth-password", hidden = true)
-  void password(String value) {
-    flags.put("GITHUB_BASICAUTH_PASSWORD", value);
-  }
+  @Nullable String password;
 
   @Option(names = "--runner-github-url", hidden = true)
-  void runnerUrl(String value) {
-    flags.put("RUNNER_GITHUB_URL", value);
-  }
+  @Nullable String runnerUrl;
 
   @Option(names = "--queue-limit", hidden = true)
-  void queueLimit(String value) {
-    flags.put("QUEUE_LIMIT", value);
-  }
+  @Nullable String queueLimit;
 
   /**
    * The file's fleets, or else this one. Says which flags and variables have no effect.
@@ -122,6 +100,11 @@ public final class ArcFleet {
    * @throws IllegalArgumentException with a message that can be shown
    */
   public List<FleetConfig> unless(Config config, Map<String, String> environment) {
+    for (OptionSpec option : CommandSpec.forAnnotatedObject(this).options()) {
+      String variable =
+          option.longestName().substring(2).toUpperCase(Locale.ROOT).replace('-', '_');
+      flags.compute(variable, (key, old) -> option.getValue());
+    }
     if (!config.fleets().isEmpty()) {
       flags
           .keySet()
