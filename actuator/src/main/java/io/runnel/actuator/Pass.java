@@ -29,21 +29,9 @@ import org.jspecify.annotations.Nullable;
  * the world only through what it is given, so the simulation runs it as the pool's loop does.
  */
 @Internal
-public final class Pass {
+public record Pass(Means means, Line link, Target target, Inquiry inquiry) {
   /** The pods of the pool's namespace. Every change up to the resource version shows in them. */
   public record Pods(long version, List<RunnerPod> all) {}
-
-  private final Means means;
-  private final Line link;
-  private final Target target;
-  private final Inquiry inquiry;
-
-  public Pass(Means means, Line link, Target target, Inquiry inquiry) {
-    this.means = means;
-    this.link = link;
-    this.target = target;
-    this.inquiry = inquiry;
-  }
 
   /** Unless it is writing, it only reports. */
   public Summary run(Declaration pool, Supplier<Pods> cache, boolean writing, Instant now) {

@@ -19,31 +19,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes one request from its headers to its answer. Runs on the server's event loop. */
-final class Webhooks {
+record Webhooks(
+    Context loop,
+    List<FleetSources> fleets,
+    boolean allowUnsigned,
+    Uploads uploads,
+    Events events,
+    Outcomes outcomes) {
   private static final Logger LOG = LoggerFactory.getLogger(Webhooks.class);
   private static final Pattern PATH = Pattern.compile("/webhook/([^/]+)/?");
-
-  private final Context loop;
-  private final List<FleetSources> fleets;
-  private final boolean allowUnsigned;
-  private final Uploads uploads;
-  private final Events events;
-  private final Outcomes outcomes;
-
-  Webhooks(
-      Context loop,
-      List<FleetSources> fleets,
-      boolean allowUnsigned,
-      Uploads uploads,
-      Events events,
-      Outcomes outcomes) {
-    this.loop = loop;
-    this.fleets = fleets;
-    this.allowUnsigned = allowUnsigned;
-    this.uploads = uploads;
-    this.events = events;
-    this.outcomes = outcomes;
-  }
 
   void handle(HttpServerRequest request) {
     if (request.method().equals(HttpMethod.POST)) {

@@ -19,16 +19,10 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 
 /** Records an operator's order as an event in each fleet that it concerns. */
-final class Drains {
+record Drains(Backend backend) {
   private static final int MAX_NAME = 100;
   private static final String FORM =
       "Send {\"cluster\": NAME, \"draining\": true}, or \"pool\": ID in place of \"cluster\".";
-
-  private final Backend backend;
-
-  Drains(Backend backend) {
-    this.backend = backend;
-  }
 
   static DrainOrder read(String body) {
     try {

@@ -20,15 +20,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Finds jobs in the stores, and in the decisions what the stores no longer hold. */
-final class JobQueries {
+record JobQueries(Backend backend) {
   /** How far back ended jobs are listed, unless the filter says. */
   private static final Duration RECENT = ofHours(1);
-
-  private final Backend backend;
-
-  JobQueries(Backend backend) {
-    this.backend = backend;
-  }
 
   JobInfo find(String fleet, long id) {
     return backend

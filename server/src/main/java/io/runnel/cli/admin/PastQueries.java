@@ -20,17 +20,11 @@ import java.util.Optional;
  * Answers from the recorded decisions. It reads backwards from the time asked for, so the work has
  * a limit however long the log is, and what is left out is the oldest part.
  */
-final class PastQueries {
+record PastQueries(Backend backend) {
   private static final int MAX_OFFSETS = 100_000;
   private static final Duration USUAL_SPAN = ofHours(1);
   private static final Duration MIN_SPAN = ofMinutes(1);
   private static final Duration MAX_SPAN = ofDays(31);
-
-  private final Backend backend;
-
-  PastQueries(Backend backend) {
-    this.backend = backend;
-  }
 
   Activity activity(String fleet, Call call) {
     Optional<Instant> at = call.parameter("at", PastQueries::time);
