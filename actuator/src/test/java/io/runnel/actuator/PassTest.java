@@ -84,6 +84,14 @@ class PassTest {
   }
 
   @Test
+  void anOrderAboveTheMaximumStartsNoRunnerBeyondIt() {
+    world.desired = 7;
+    play(3);
+
+    assertThat(world.pods).hasSize(5);
+  }
+
+  @Test
   void aHoldRemovesNothingAndFillsTheMinimum() {
     world.holding = true;
     world.desired = 0;

@@ -3,6 +3,8 @@ package io.runnel.actuator.target;
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.link.Standing;
 import io.runnel.actuator.pool.Declaration;
+import io.runnel.schemas.Internal;
+import io.runnel.schemas.Schedules;
 import io.runnel.schemas.command.Command;
 import java.time.Instant;
 import java.util.List;
@@ -28,10 +30,16 @@ public record Situation(
         .toList();
   }
 
-  /** The size that is ordered. A hold keeps the present one, or fills it to the floor. */
-  int wanted(int present) {
+  /**
+   * The size that is ordered. A hold keeps the present one, or fills it to the floor. An order
+   * above the maximum only keeps runners, and starts none: it counts jobs whose end has not been
+   * heard of.
+   */
+  @Internal
+  public int wanted(int present) {
     Command.Scale order = standing.order();
-    return order != null ? order.desired() : Math.max(present, floor);
+    int most = Math.max(present, Schedules.limits(pool.spec(), now).maxRunners());
+    return order != null ? Math.min(order.desired(), most) : Math.max(present, floor);
   }
 
   boolean isBusy(RunnerPod pod) {

@@ -46,7 +46,9 @@ final class Sizing {
     Command.Scale order = situation.standing().order();
     // A runner that has left may take its job's slot with it, which only the scaler knows.
     int wanted =
-        order == null ? situation.floor() : order.desired() - situation.standing().unanswered();
+        order == null
+            ? situation.floor()
+            : situation.wanted(live.size()) - situation.standing().unanswered();
     int start = allowed(wanted - live.size() - coming, coming, situation);
     Instant pause = roster.starts().until();
     if (order == null) {
