@@ -8,12 +8,16 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>runnel-simulator</artifactId>
-  <description>Runs the rules against a model of GitHub and of clusters</description>
+  <description>Runs the rules and the actuator against a model of GitHub and of clusters</description>
 
   <dependencies>
     <dependency>
       <groupId>io.runnel</groupId>
       <artifactId>runnel-audit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.runnel</groupId>
+      <artifactId>runnel-actuator</artifactId>
     </dependency>
   </dependencies>
 

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class BoundariesTest {
   private static final String RULES = "io.runnel.scaler.rules";
+  private static final String SIMULATOR = "io.runnel.audit.simulation";
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -55,7 +56,9 @@ class BoundariesTest {
         .layer("actuator")
         .definedBy("io.runnel.actuator..")
         .layer("audit")
-        .definedBy("io.runnel.audit..")
+        .definedBy(resideInAPackage("io.runnel.audit..").and(not(resideInAPackage(SIMULATOR))))
+        .layer("simulator")
+        .definedBy(SIMULATOR)
         .layer("sandbox")
         .definedBy("io.runnel.sandbox..")
         .layer("cli")
@@ -74,6 +77,8 @@ class BoundariesTest {
         .mayOnlyAccessLayers("schemas", "github")
         .whereLayer("audit")
         .mayOnlyAccessLayers("schemas", "scaler")
+        .whereLayer("simulator")
+        .mayOnlyAccessLayers("schemas", "scaler", "audit", "actuator")
         .check(PRODUCT);
   }
 

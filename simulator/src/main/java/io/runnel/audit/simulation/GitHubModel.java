@@ -1,7 +1,6 @@
 package io.runnel.audit.simulation;
 
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class GitHubModel {
   static final Duration QUEUE_LIMIT = ofHours(24);
   private static final Duration DISPATCH = ofSeconds(1);
-  private static final Duration MISSING_RUNNER_NOTICED = ofMinutes(3);
 
   /** Told of each change of a job's status. */
   final List<Consumer<JobModel>> listeners = new ArrayList<>();
@@ -127,10 +125,6 @@ final class GitHubModel {
             start(pod.pool.queue.iterator().next(), pod);
           }
         });
-  }
-
-  void loseRunnerOf(JobModel job) {
-    time.after(MISSING_RUNNER_NOTICED, () -> end(job, "failure"));
   }
 
   private void offer(JobModel job) {

@@ -28,7 +28,7 @@ final class IngestModel {
     this.world = world;
     this.scaler = scaler;
     this.deliveries = Deliveries.to(this::receive, world);
-    scaler.listeners.add(decided -> decided.step().requests().forEach(this::answer));
+    scaler.listeners.add(step -> step.requests().forEach(this::answer));
     if (world.conditions.repair()) {
       world.time.every(POLL, this::poll);
     }

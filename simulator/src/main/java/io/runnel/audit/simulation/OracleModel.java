@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The yardstick: an autoscaler that sees GitHub's true queue and each runner's true state, with no
@@ -77,19 +76,15 @@ final class OracleModel {
   private void resize(Share share) {
     PoolModel pool = share.pool;
     int wanted = Math.min(share.maximum, Schedules.size(share.limits, share.jobs));
-    for (int pods = share.pods; pods < wanted; pods++) {
-      pool.create();
+    if (share.pods < wanted) {
       grownAt.put(pool, world.time.now());
     }
     long delayLeft =
         grownAt.getOrDefault(pool, 0L) + pool.spec.scaleDownDelay().toMillis() - world.time.now();
     if (share.pods > wanted && delayLeft > 0) {
       world.time.after(delayLeft, this::wake);
-    } else if (share.pods > wanted) {
-      Stream.concat(pool.doing(Activity.STARTING).stream(), pool.doing(Activity.IDLE).stream())
-          .sorted(Comparator.comparingLong(pod -> -pod.createdAt))
-          .limit(share.pods - wanted)
-          .forEach(pool::remove);
+    } else {
+      pool.resize(wanted, pod -> pod.activity != Activity.EXITING);
     }
   }
 

@@ -9,6 +9,7 @@ import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Scope;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,10 +17,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** The pods of one pool, what its cluster lets them do, and the time that they have spent. */
+/** The pods of one pool, and the time that they have spent. */
 final class PoolModel {
-  static final int UNLIMITED = Integer.MAX_VALUE;
+
   private static final Duration EXIT = ofSeconds(2);
 
   /** Without it runners would come online in the order of their jobs, and each get its own. */
@@ -39,33 +41,20 @@ final class PoolModel {
   PoolSpec spec;
   Duration startup;
 
-  /** Whether its runners exit instead of coming online. */
-  boolean broken;
-
-  /** Pods in a row that have done so. */
-  int failures;
-
   int created;
 
   private final Timeline time;
   private final Random random;
   private final GitHubModel github;
   private final Map<Activity, Long> spent = new EnumMap<>(Activity.class);
-  private int schedulable = UNLIMITED;
 
-  PoolModel(
-      PoolId id,
-      PoolSpec spec,
-      Duration startup,
-      Timeline time,
-      Random random,
-      GitHubModel github) {
-    this.random = random;
+  PoolModel(PoolId id, PoolSpec spec, World world) {
     this.id = id;
     this.spec = spec;
-    this.startup = startup;
-    this.time = time;
-    this.github = github;
+    this.startup = world.conditions.startup();
+    this.time = world.time;
+    this.random = world.random;
+    this.github = world.github;
   }
 
   /** GitHub's rule, written apart from Runnel's own so that each checks the other. */
@@ -99,36 +88,46 @@ final class PoolModel {
     return (spent.getOrDefault(activity, 0L) + ongoing) / 60_000.0;
   }
 
-  /** What its runners' names start with. Only digits follow. */
-  String namePrefix() {
-    return id.cluster() + "." + id.namespace() + "." + id.name() + "-";
+  /** Its spec, with the names that {@link #create} gives. */
+  PoolSpec declared() {
+    return spec.with(
+        new PoolSpec.Runners(spec.runners().oneJob(), id + "-", "\\d+"), spec.limits());
+  }
+
+  /** Of the pods that count, the newest go first. GitHub refuses to let a busy runner go. */
+  void resize(int wanted, Predicate<PodModel> counts) {
+    List<PodModel> counted = pods.stream().filter(counts).toList();
+    for (int size = counted.size(); size < wanted; size++) {
+      create();
+    }
+    counted.stream()
+        .filter(pod -> pod.activity != Activity.BUSY)
+        .sorted(Comparator.comparingLong(pod -> -pod.createdAt))
+        .limit(Math.max(0, counted.size() - wanted))
+        .forEach(this::remove);
   }
 
   void create() {
-    PodModel pod = new PodModel(this, namePrefix() + ++created, time.now());
+    start(add(id + "-" + (created + 1)));
+  }
+
+  /** A pod that waits for a node. */
+  PodModel add(String name) {
+    PodModel pod = new PodModel(this, name, time.now());
+    created++;
     pods.add(pod);
-    schedule();
-    if (pod.activity == Activity.UNSCHEDULABLE) {
-      listeners.forEach(listener -> listener.accept(pod));
-    }
+    return pod;
   }
 
-  /** Deregisters the runner first, which GitHub refuses while it is busy. */
-  boolean remove(PodModel pod) {
-    if (pod.activity == Activity.BUSY) {
-      return false;
-    }
-    evict(pod);
-    return true;
+  void start(PodModel pod) {
+    change(pod, Activity.STARTING);
+    time.after(
+        startup.toMillis() + random.nextInt(-JITTER_MILLIS, JITTER_MILLIS + 1), () -> boot(pod));
   }
 
-  void evict(PodModel pod) {
+  void remove(PodModel pod) {
     if (pods.remove(pod)) {
-      if (pod.job != null) {
-        github.loseRunnerOf(pod.job);
-      }
       change(pod, Activity.GONE);
-      schedule();
     }
   }
 
@@ -141,36 +140,15 @@ final class PoolModel {
     pod.job = null;
     if (spec.runners().oneJob()) {
       change(pod, Activity.EXITING);
-      time.after(EXIT, () -> evict(pod));
+      time.after(EXIT, () -> remove(pod));
     } else {
       change(pod, Activity.IDLE);
       github.offer(pod);
     }
   }
 
-  void setSchedulable(int most) {
-    schedulable = most;
-    schedule();
-  }
-
-  private void schedule() {
-    List<PodModel> pending = doing(Activity.UNSCHEDULABLE);
-    int room = Math.max(0, schedulable - (pods.size() - pending.size()));
-    for (PodModel pod : pending.subList(0, Math.min(room, pending.size()))) {
-      change(pod, Activity.STARTING);
-      time.after(
-          startup.toMillis() + random.nextInt(-JITTER_MILLIS, JITTER_MILLIS + 1), () -> boot(pod));
-    }
-  }
-
   private void boot(PodModel pod) {
-    if (pod.activity != Activity.STARTING) {
-      return;
-    }
-    failures = broken ? failures + 1 : 0;
-    if (broken) {
-      evict(pod);
-    } else {
+    if (pod.activity == Activity.STARTING) {
       change(pod, Activity.IDLE);
       github.offer(pod);
     }

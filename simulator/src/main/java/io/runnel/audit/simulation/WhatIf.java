@@ -10,6 +10,7 @@ import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.JobUpdate;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -67,14 +68,12 @@ public final class WhatIf {
       Conditions conditions,
       DoubleConsumer progress) {
     List<Work> jobs = workload.jobs();
-    World world =
-        new World(
-            jobs.get(0).queuedAt().minus(LEAD).minus(conditions.startup()),
-            new TreeMap<>(pools),
-            conditions);
+    Instant start = jobs.get(0).queuedAt().minus(LEAD).minus(conditions.startup());
+    World world = new World(new Timeline(start), conditions);
+    new TreeMap<>(pools).forEach(world::add);
     WhatIf game = new WhatIf(world);
     switch (autoscaler) {
-      case RUNNEL -> RunnelModel.install(world, timing, decided -> {});
+      case RUNNEL -> ActuatorModel.install(world, timing);
       case ORACLE -> OracleModel.install(world);
       case ARC -> ArcModel.install(world);
     }

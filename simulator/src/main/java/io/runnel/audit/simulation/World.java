@@ -2,13 +2,11 @@ package io.runnel.audit.simulation;
 
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 
-/** What is true, whatever an autoscaler believes. */
+/** What is true of one fleet, whatever an autoscaler believes. */
 final class World {
   final Conditions conditions;
   final Timeline time;
@@ -16,14 +14,17 @@ final class World {
   final List<PoolModel> pools = new ArrayList<>();
   final GitHubModel github;
 
-  World(Instant start, Map<PoolId, PoolSpec> specs, Conditions conditions) {
+  World(Timeline time, Conditions conditions) {
     this.conditions = conditions;
-    time = new Timeline(start);
+    this.time = time;
     // Neighbouring seeds would start Random off alike.
     random = new Random(conditions.seed() * 0x9E3779B97F4A7C15L);
     github = new GitHubModel(time, random, pools);
-    specs.forEach(
-        (id, spec) ->
-            pools.add(new PoolModel(id, spec, conditions.startup(), time, random, github)));
+  }
+
+  PoolModel add(PoolId id, PoolSpec spec) {
+    PoolModel pool = new PoolModel(id, spec, this);
+    pools.add(pool);
+    return pool;
   }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.runnel.audit.AuditException;
-import io.runnel.audit.PatchedRules;
+import io.runnel.audit.PatchedProduct;
 import io.runnel.audit.Recording;
 import io.runnel.audit.Release;
 import io.runnel.audit.Script;
@@ -56,9 +56,9 @@ class ReplayTest {
   @BeforeAll
   static void compileOtherRules() throws Exception {
     otherRules =
-        PatchedRules.in(
+        PatchedProduct.in(
                 folder,
-                "Sizes.java",
+                PatchedProduct.RULES + "Sizes.java",
                 "load.jobs() + limits.minIdle()",
                 "load.jobs() + 1 + limits.minIdle()")
             .load(Release.class, Release.class.getName());

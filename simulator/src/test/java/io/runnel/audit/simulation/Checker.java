@@ -5,7 +5,9 @@ import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Schedule;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
@@ -16,13 +18,15 @@ import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Stored;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
@@ -31,10 +35,13 @@ import java.util.function.Supplier;
  * stored state and the commands against them after each event.
  */
 final class Checker {
-  /** The live records, as a scaler's store has them. */
-  final Map<String, Stored.Entry> stored = new TreeMap<>();
+  private static final Duration LATELY = Duration.ofSeconds(10);
+
+  private record Heard(long term, Instant at) {}
 
   private final World world;
+  private final FallibleScaler scaler;
+  private final Map<String, Stored.Entry> stored;
   private final Map<Long, Set<Status>> heard = new HashMap<>();
   private final Set<Long> open = new TreeSet<>();
   private final Set<String> reported = new HashSet<>();
@@ -43,45 +50,76 @@ final class Checker {
   private final Map<JobModel, Long> knownBusyAt = new HashMap<>();
 
   private final Map<PoolId, Command.Scale> commanded = new HashMap<>();
+  private final Map<PoolId, Integer> highestMaximum = new HashMap<>();
+  private final Map<String, Heard> lastHeard = new HashMap<>();
   private int ticksInARow;
-  int refusedRemovals;
 
-  Checker(World world) {
+  Checker(World world, FallibleScaler scaler) {
     this.world = world;
-    world.pools.forEach(pool -> pool.listeners.add(this::checkCreation));
+    this.scaler = scaler;
+    this.stored = scaler.stored;
   }
 
-  void enter(ScalerModel.Decided decided) {
-    Step step = decided.step();
-    step.writes().forEach(write -> stored.compute(write.key(), (key, old) -> write.after()));
+  void enter(Event.Input input, Trial.Logged logged) {
+    Step step = logged.step();
+    boolean news = false;
     for (Command command : step.commands()) {
       if (command.order() instanceof Command.Scale scale) {
         commanded.put(scale.pool(), scale);
+      } else if (command.order() instanceof Command.Answer answer
+          && answer.verdict() == Command.Verdict.ACCEPTED) {
+        news = hear((ClusterReport) input, step);
       }
     }
-    boolean news = hear(decided.input());
-    ticksInARow =
-        decided.input() instanceof Tick && step.writes().size() == 1 ? ticksInARow + 1 : 0;
+    if (input instanceof JobUpdate update) {
+      heard
+          .computeIfAbsent(update.jobId(), id -> EnumSet.noneOf(Status.class))
+          .add(update.status());
+      open.add(update.jobId());
+      news = true;
+    }
+    ticksInARow = input instanceof Tick && step.writes().size() == 1 ? ticksInARow + 1 : 0;
     require(ticksInARow < 100, () -> "The rules keep asking for ticks that change nothing");
     require(
-        ((Fleet) stored.get(Fleet.KEY)).setAside() == 0,
-        () -> "A rule threw on " + decided.input());
+        ((Fleet) stored.get(Fleet.KEY)).setAside() == scaler.poisoned.size(),
+        () -> "Not only the bad records were set aside: " + step.failures() + " on " + input);
     if (news || !step.decisions().isEmpty()) {
-      open.removeIf(id -> checkJob(id, decided.offset()));
+      open.removeIf(id -> checkJob(id, logged.offset()));
       List<Job> jobs =
           stored.values().stream().filter(Job.class::isInstance).map(Job.class::cast).toList();
-      world.pools.forEach(pool -> checkPool(pool, jobs));
+      world.pools.forEach(pool -> checkPool(pool, jobs, step.at()));
     }
   }
 
-  /** GitHub's refusal saves a runner whose start is late. It must never be needed otherwise. */
-  void checkRemoval(PodModel pod, long readUpTo) {
-    if (pod.activity == Activity.BUSY) {
-      refusedRemovals++;
-      require(
-          readUpTo < knownBusyAt.getOrDefault(pod.job, Long.MAX_VALUE),
-          () -> "A busy runner was to be removed: " + pod.name + ", with job " + pod.job.id);
-    }
+  /** A runner whose start is late may be picked to go. No other busy one may. */
+  void checkChoice(PodModel pod, long readUpTo) {
+    require(
+        pod.activity != Activity.BUSY
+            || readUpTo < knownBusyAt.getOrDefault(pod.job, Long.MAX_VALUE),
+        () -> "A busy runner was to be removed: " + pod.name + ", with job " + pod.job.id);
+  }
+
+  /** A pool that holds may still have the size of an earlier maximum. */
+  void allow(PoolId pool, PoolSpec spec) {
+    highestMaximum.merge(pool, spec.limits().maxRunners(), Math::max);
+    spec.schedules().stream()
+        .map(Schedule::maxRunners)
+        .filter(Objects::nonNull)
+        .forEach(most -> highestMaximum.merge(pool, most, Math::max));
+  }
+
+  void checkCreation(PodModel pod) {
+    require(
+        pod.pool.useful() <= highestMaximum.get(pod.pool.id),
+        () -> "A pool is over its maximum: " + pod.name + " is runner " + pod.pool.useful());
+  }
+
+  /** Whether the log has lately heard from an actuator that took the Lease from this one. */
+  boolean knowsASuccessorTo(ClusterReport report) {
+    Heard last = lastHeard.get(report.cluster());
+    return last != null
+        && report.term() < last.term()
+        && last.at().plus(LATELY).isAfter(world.time.instant());
   }
 
   /** What is still wrong once nothing more happens; null if all is at rest. */
@@ -101,7 +139,7 @@ final class Checker {
       int warm = Math.min(limits.maxRunners(), Math.max(limits.minRunners(), limits.minIdle()));
       Command.Scale scale = commanded.get(pool.id);
       if (pool.pods.size() != warm
-          || pool.doing(Activity.IDLE).size() != warm
+          || pool.pods.stream().anyMatch(pod -> pod.phase() != RunnerPhase.READY)
           || scale.desired() != warm
           || scale.running() + scale.reserved() > 0) {
         return pool.id
@@ -116,27 +154,13 @@ final class Checker {
     return null;
   }
 
-  private boolean hear(Event.Input input) {
-    if (input instanceof JobUpdate update) {
-      heard
-          .computeIfAbsent(update.jobId(), id -> EnumSet.noneOf(Status.class))
-          .add(update.status());
-      open.add(update.jobId());
-      return true;
-    } else if (input instanceof ClusterReport report) {
-      if (report.endsSnapshot()) {
-        reported.removeIf(name -> name.startsWith(report.cluster() + "."));
-      }
-      for (ClusterReport.RunnerReport runner : report.runners()) {
-        if (runner.phase() == RunnerPhase.GONE) {
-          reported.remove(runner.name());
-        } else {
-          reported.add(runner.name());
-        }
-      }
-      return !report.runners().isEmpty();
-    }
-    return false;
+  private boolean hear(ClusterReport report, Step step) {
+    require(
+        report.term() == 0 || !knowsASuccessorTo(report),
+        () -> "A deposed actuator was believed: " + report);
+    lastHeard.put(report.cluster(), new Heard(report.term(), step.at()));
+    report.runners().forEach(runner -> reported.add(runner.name()));
+    return !report.runners().isEmpty();
   }
 
   /** Returns whether the job is done with. */
@@ -154,7 +178,9 @@ final class Checker {
       require(
           job == null || truth.pod.pool.id.equals(job.pool()),
           () -> "A job is charged to a pool that does not run it: " + job);
-      if (reported.contains(truth.pod.name) && truth.pod.job == truth) {
+      if (reported.contains(truth.pod.name)
+          && truth.pod.job == truth
+          && truth.pod.activity == Activity.BUSY) {
         require(job != null, () -> "Job " + id + " was ended while it runs on " + truth.pod.name);
         knownBusyAt.putIfAbsent(truth, offset);
       }
@@ -168,7 +194,7 @@ final class Checker {
     return false;
   }
 
-  private void checkPool(PoolModel truth, List<Job> jobs) {
+  private void checkPool(PoolModel truth, List<Job> jobs, Instant now) {
     Pool pool = (Pool) stored.get("pool/" + truth.id);
     if (pool == null) {
       return;
@@ -176,14 +202,16 @@ final class Checker {
     List<Job> held = jobs.stream().filter(job -> truth.id.equals(job.pool())).toList();
     int running = (int) held.stream().filter(job -> job.state() == JobState.RUNNING).count();
     int reserved = held.size() - running;
-    int maximum = pool.spec().limits().maxRunners();
+    int maximum = maximum(pool.spec(), now);
     Command.Scale scale = commanded.get(truth.id);
+    int adopted = scale.reason() == Reason.ADOPTION_HOLD ? pool.report().found() : 0;
     boolean available = pool.sizing().size().available();
     require(
         scale.running() == running && scale.reserved() == reserved,
         () -> scale + " does not count the jobs " + held);
     require(
-        scale.desired() <= Math.max(maximum, running) && (reserved == 0 || held.size() <= maximum),
+        scale.desired() <= Math.max(maximum, Math.max(running, adopted))
+            && (reserved == 0 || held.size() <= maximum),
         () -> "A pool is over its maximum of " + maximum + ": " + scale);
     require(scale.desired() >= held.size(), () -> scale + " is too small for its jobs");
     require(available || reserved == 0, () -> "An unavailable pool holds reservations: " + scale);
@@ -206,16 +234,21 @@ final class Checker {
     }
   }
 
-  private void checkCreation(PodModel pod) {
-    if (pod.createdAt == world.time.now() && pod.activity != Activity.GONE) {
-      require(
-          pod.pool.useful() <= pod.pool.spec.limits().maxRunners(),
-          () -> "A pool is over its maximum: " + pod.name + " is runner " + pod.pool.useful());
+  /** A trial's schedules are daily, in UTC, and end before midnight. */
+  private static int maximum(PoolSpec spec, Instant now) {
+    long minute = now.getEpochSecond() / 60 % (24 * 60);
+    for (Schedule schedule : spec.schedules()) {
+      if (schedule.window() instanceof Schedule.Weekly window
+          && minute >= window.startMinute()
+          && minute < window.endMinute()) {
+        return schedule.maxRunners();
+      }
     }
+    return spec.limits().maxRunners();
   }
 
   private boolean allDeclared() {
-    return commanded.size() == world.pools.size();
+    return world.pools.stream().allMatch(pool -> commanded.containsKey(pool.id));
   }
 
   static void require(boolean holds, Supplier<String> otherwise) {

@@ -6,29 +6,30 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import javax.tools.ToolProvider;
 
-/** Rules that differ from the product's in one place, compiled from a copy of their source. */
-public final class PatchedRules {
-  private static final String PACKAGE = "io.runnel.scaler.rules.";
+/** The rules and the actuator with one place changed, compiled from a copy of that file. */
+public final class PatchedProduct {
+  public static final String RULES = "rules/src/main/java/io/runnel/scaler/rules/";
+  public static final String ACTUATOR = "actuator/src/main/java/io/runnel/actuator/";
+  private static final List<String> PACKAGES =
+      List.of("io.runnel.scaler.rules.", "io.runnel.actuator.");
 
   private final Path classes;
 
-  private PatchedRules(Path classes) {
+  private PatchedProduct(Path classes) {
     this.classes = classes;
   }
 
-  public static PatchedRules in(Path folder, String file, String text, String replacement)
+  public static PatchedProduct in(Path folder, String file, String text, String replacement)
       throws IOException {
-    String source =
-        Files.readString(
-            Path.of(
-                System.getProperty("runnel.root"),
-                "rules/src/main/java",
-                PACKAGE.replace('.', '/'),
-                file));
+    Path original = Path.of(System.getProperty("runnel.root"), file);
+    String source = Files.readString(original);
     assertThat(source).as("the text to patch in " + file).containsOnlyOnce(text);
-    Path copy = Files.writeString(folder.resolve(file), source.replace(text, replacement));
+    Path copy =
+        Files.writeString(
+            folder.resolve(original.getFileName()), source.replace(text, replacement));
     int status =
         ToolProvider.getSystemJavaCompiler()
             .run(
@@ -42,15 +43,15 @@ public final class PatchedRules {
                 folder.toString(),
                 copy.toString());
     assertThat(status).as("javac's exit status").isZero();
-    return new PatchedRules(folder);
+    return new PatchedProduct(folder);
   }
 
-  /** Defines the rules anew, and with them the classes whose names start with {@code users}. */
+  /** Defines both anew, and with them the classes whose names start with {@code users}. */
   public Class<?> load(Class<?> type, String users) throws ClassNotFoundException {
-    return new ClassLoader(PatchedRules.class.getClassLoader()) {
+    return new ClassLoader(PatchedProduct.class.getClassLoader()) {
       @Override
       protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (!name.startsWith(PACKAGE) && !name.startsWith(users)) {
+        if (PACKAGES.stream().noneMatch(name::startsWith) && !name.startsWith(users)) {
           return super.loadClass(name, resolve);
         }
         Class<?> loaded = findLoadedClass(name);
