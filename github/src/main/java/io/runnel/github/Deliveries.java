@@ -36,7 +36,7 @@ public final class Deliveries {
   public record Page(List<Attempt> attempts, @Nullable String next) {
     /** Whether it ends the log as would a page that lost its rows, or its link to the next. */
     public boolean endsInDoubt() {
-      return next == null && attempts.size() % Api.PAGE_SIZE == 0;
+      return next == null && attempts.size() % RestClient.PAGE_SIZE == 0;
     }
   }
 
@@ -53,11 +53,11 @@ public final class Deliveries {
 
   private record Config(@Nullable String url) {}
 
-  private final Api api;
+  private final RestClient api;
   private final Hook hook;
   private final String path;
 
-  Deliveries(Api api, Hook hook) {
+  Deliveries(RestClient api, Hook hook) {
     this.api = api;
     this.hook = hook;
     this.path = hook.scope() == null ? "/app/hook" : "/hooks/" + hook.id();
@@ -68,7 +68,7 @@ public final class Deliveries {
     Call call = call("list_deliveries", "/deliveries");
     if (next == null) {
       Pages.Page<Attempt[]> newest =
-          api.page(call.with("per_page", Api.PAGE_SIZE), Attempt[].class);
+          api.page(call.with("per_page", RestClient.PAGE_SIZE), Attempt[].class);
       return new Page(List.of(newest.value()), newest.next());
     }
     Answer older = api.send(call.withQuery(next));

@@ -18,7 +18,7 @@ public final class GitHub {
 
   private record Resources() {}
 
-  private final Api api;
+  private final RestClient api;
 
   /** Calls nothing yet. Counts calls and quota in {@code meters}, under the fleet's name. */
   public GitHub(String fleet, Endpoint endpoint, Credentials credentials, MeterRegistry meters) {
@@ -27,7 +27,7 @@ public final class GitHub {
 
   GitHub(
       String fleet, Endpoint endpoint, Credentials credentials, MeterRegistry meters, Clock clock) {
-    this.api = new Api(endpoint, credentials, new Usage(fleet, meters), clock);
+    this.api = new RestClient(endpoint, credentials, new Usage(fleet, meters), clock);
   }
 
   public Runners runners(Scope scope) {

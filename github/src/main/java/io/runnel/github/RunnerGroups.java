@@ -36,9 +36,9 @@ public final class RunnerGroups {
 
   private record Members(int totalCount, List<Repository> repositories) {}
 
-  private final Api api;
+  private final RestClient api;
 
-  RunnerGroups(Api api) {
+  RunnerGroups(RestClient api) {
     this.api = api;
   }
 

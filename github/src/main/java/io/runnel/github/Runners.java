@@ -48,10 +48,10 @@ public final class Runners {
 
   private record Listed(int totalCount, List<Registration> runners) {}
 
-  private final Api api;
+  private final RestClient api;
   private final Scope scope;
 
-  Runners(Api api, Scope scope) {
+  Runners(RestClient api, Scope scope) {
     this.api = api;
     this.scope = scope;
   }
@@ -100,7 +100,7 @@ public final class Runners {
 
   /** Pages hold 100 and count from 1. Deleting a runner moves the later ones up. */
   public Page list(int page, Priority priority) {
-    Call call = listing(priority).with("per_page", Api.PAGE_SIZE).with("page", page);
+    Call call = listing(priority).with("per_page", RestClient.PAGE_SIZE).with("page", page);
     Answer answer = api.send(call);
     Listed listed = answer.as(Listed.class);
     return new Page(listed.runners(), listed.totalCount(), answer.nextQuery() != null);

@@ -52,10 +52,10 @@ public final class Runs {
 
   private record ListedJobs(int totalCount, List<WorkflowJob> jobs) {}
 
-  private final Api api;
+  private final RestClient api;
   private final Scope scope;
 
-  Runs(Api api, Scope scope) {
+  Runs(RestClient api, Scope scope) {
     this.api = api;
     this.scope = scope;
   }

@@ -107,7 +107,7 @@ public final class StandInGitHub implements AutoCloseable {
 
   private void listen() {
     var api =
-        new Api(
+        new Dispatcher(
             accounts,
             credentials,
             limits,

@@ -19,7 +19,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What every call has in common: signing in, the budget, redirects, ETags and paging. */
-final class Api {
+final class RestClient {
   static final int PAGE_SIZE = 100;
   private static final int MAX_PAGES = 1_000;
   private static final int MAX_REDIRECTS = 3;
@@ -36,7 +36,7 @@ final class Api {
   private final Pages pages = new Pages();
   private volatile @Nullable Identity lastToken;
 
-  Api(Endpoint endpoint, Credentials credentials, Usage usage, Clock clock) {
+  RestClient(Endpoint endpoint, Credentials credentials, Usage usage, Clock clock) {
     this.endpoint = endpoint;
     this.credentials = credentials;
     this.usage = usage;

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** What every call goes through: routing, faults, authentication, rate limits and ETags. */
-record Api(
+record Dispatcher(
     Accounts accounts,
     Credentials credentials,
     RateLimits limits,
@@ -22,7 +22,7 @@ record Api(
     HookRoutes hooks,
     JobRoutes jobs,
     AppRoutes app) {
-  private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
   private static final Set<String> VERSIONS = Set.of("2022-11-28", "2026-03-10");
 
   void handle(HttpServerRequest http, String body) {
