@@ -10,6 +10,11 @@
   <artifactId>runnel-cli</artifactId>
   <description>The runnel command</description>
 
+  <properties>
+    <!-- The tests mostly wait for a running Runnel. Not threads, since some set system properties. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.runnel</groupId>

@@ -176,6 +176,7 @@ class DashboardTest {
     browser.awaitText("#story", "knows no job 404");
     browser.click("#close");
     await()
+        .atMost(LiveRunnel.PATIENCE)
         .untilAsserted(
             () -> assertThat(browser.run("return location.hash").asString()).doesNotContain("job"));
   }

@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
 /** All roles on the demo's stage, with a token, and a second fleet in which nothing happens. */
 final class LiveRunnel implements AutoCloseable {
   static final String TOKEN = "letmein";
-  static final Duration PATIENCE = ofSeconds(15);
+  static final Duration PATIENCE = ofSeconds(60);
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
