@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * One fleet over two control planes, each with an actuator process of its own. Cluster a is
  * preferred. The stories share the processes, which are slow to start, and each has its own pools.
  */
+@Order(5)
 class ClustersTest {
   private static final List<String> POOLS = List.of("spill", "silent", "drain", "outage");
   private static final Duration CLUSTER_TIMEOUT = ofSeconds(10);

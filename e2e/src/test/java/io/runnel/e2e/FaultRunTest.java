@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -39,6 +40,7 @@ import tools.jackson.databind.json.JsonMapper;
  * after another fails. The short form kills one of each kind; {@code -Drunnel.faults=all} does it
  * all.
  */
+@Isolated("Its nine JVMs would starve another class, and its full form stops the API server")
 class FaultRunTest {
   private static final boolean ALL = "all".equals(System.getProperty("runnel.faults"));
   private static final Duration BETWEEN_JOBS = Duration.ofMillis(700);

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -34,6 +35,7 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
  * Each way to install, on a real API server that enforces restricted pod security. The pods that
  * its controllers create are then run as {@link LocalPod}s, and must scale a pool.
  */
+@Order(3)
 class InstallTest {
   private static final String SECRET = "the-webhook-secret";
 

@@ -24,9 +24,9 @@ final class Installed {
   /** A small JVM that starts quickly, for a server with jars of its own. */
   static Program java(String... options) {
     Program java = Program.at(Path.of(System.getProperty("java.home"), "bin", "java"));
-    Stream<String> quick =
-        Stream.of(java.command().get(0), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    Stream<String> small = Stream.of(java.command().get(0), "-Xmx512m", "-XX:+UseSerialGC");
     return new Program(
-        Stream.concat(quick, Stream.of(options)).toList(), java.variables(), java.dir());
+            Stream.concat(small, Stream.of(options)).toList(), java.variables(), java.dir())
+        .with("JDK_JAVA_OPTIONS", QuickStart.PLAIN);
   }
 }

@@ -64,11 +64,7 @@ final class LocalPod implements AutoCloseable {
         .getEnv()
         .forEach(
             variable -> program = program.with(variable.getName(), moved(variable.getValue())));
-    program =
-        program
-            .in(root)
-            .with("RUNNEL_EMBEDDED_KAFKA_ADDR", RunnelProcess.freeAddress())
-            .with("JAVA_OPTS", QuickStart.options());
+    program = program.in(root).with("RUNNEL_EMBEDDED_KAFKA_ADDR", RunnelProcess.freeAddress());
     Object[] args = container.getArgs().stream().map(this::moved).map(this::onLoopback).toArray();
     process = ChildProcess.start(program.builder(args), Path.of(root + ".log"));
   }

@@ -26,6 +26,7 @@ class MutualTlsTest {
             .readTree(Program.runnel().output("topics", "--json", "--config", config));
 
     assertThat(refusal(config)).contains("Grant this account the ACLs that `runnel topics` prints");
+    assertThat(kafka.denied()).isNotEmpty();
 
     for (JsonNode acl : layout.path("acls")) {
       kafka.allow(

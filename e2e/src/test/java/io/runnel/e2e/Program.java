@@ -50,8 +50,13 @@ record Program(List<String> command, Map<String, String> variables, Path dir) {
                         + " python-confluent-kafka fastavro attrs cachetools certifi httpx authlib"));
   }
 
-  /** The shipped launcher, on this test's classes. */
+  /** The shipped launcher, on this test's classes, with the options that favour a quick start. */
   static Program runnel() {
+    return runnelAsShipped().with("JAVA_OPTS", QuickStart.options());
+  }
+
+  /** The same with the launcher's options alone. */
+  static Program runnelAsShipped() {
     return at(LAUNCHER).with("RUNNEL_CLASSPATH", QuickStart.CLASS_PATH);
   }
 

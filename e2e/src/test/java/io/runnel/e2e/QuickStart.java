@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /** JVM options for tests, most of whose time goes into starting JVMs. Benchmarks go without. */
 final class QuickStart {
-  private static final String PLAIN =
+  /** With no class archive, which fits only this build's jars. */
+  static final String PLAIN =
       "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
   /** Jars first: a class archive serves any class path that begins with its own. */

@@ -32,7 +32,6 @@ class ReadmeTest {
     ControlPlane plane = Testbed.withCrds(bed.own(TestClusters.start()));
     Program runnel =
         Program.runnel()
-            .with("JAVA_OPTS", QuickStart.options())
             .with("GITHUB_WEBHOOK_SECRET_TOKEN", secret)
             .with("RUNNEL_WEBHOOK_ADDR", webhooks)
             .with("RUNNEL_ADMIN_ADDR", admin.url().getAuthority())

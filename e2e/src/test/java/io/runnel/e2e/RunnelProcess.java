@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** {@code runnel run} as a real process, which keeps its ports, data and log across restarts. */
 final class RunnelProcess implements AutoCloseable {
-  private static final Duration START_LIMIT = ofMinutes(2);
+  private static final Duration START_LIMIT = ofMinutes(5);
 
   private final String name;
   private final Path dir;
@@ -76,14 +76,14 @@ final class RunnelProcess implements AutoCloseable {
   /** Returns at once, so that several can start side by side. */
   RunnelProcess start(String... flagsOfThisLife) {
     return start(
-        Program.runnel(),
+        Program.runnelAsShipped(),
         javaOptions == null ? QuickStart.options() : javaOptions,
         flagsOfThisLife);
   }
 
   /** The same with the last release's program, on the same ports and data. */
   RunnelProcess startReleased() {
-    return start(Program.released(), "-XX:TieredStopAtLevel=1");
+    return start(Program.released(), QuickStart.PLAIN);
   }
 
   private RunnelProcess start(Program program, String options, String... more) {

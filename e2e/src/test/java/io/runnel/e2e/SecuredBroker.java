@@ -44,18 +44,28 @@ import tools.jackson.databind.JsonNode;
  * mutual TLS.
  */
 public final class SecuredBroker implements AutoCloseable {
-  private static final Set<String> DENIED = ConcurrentHashMap.newKeySet();
+  // By each broker's data folder, since Kafka makes the authorizers itself.
+  private static final Map<String, Set<String>> DENIED = new ConcurrentHashMap<>();
 
   final String scramAddress = RunnelProcess.freeAddress();
   final String mutualTlsAddress = RunnelProcess.freeAddress();
   final Certificate certificate;
   final Certificate client;
 
+  private final Set<String> denied = ConcurrentHashMap.newKeySet();
   private final KafkaRaftServer server;
   private final Admin admin;
 
   /** Kafka's own, noting each refusal: a client may swallow one and limp on. */
   public static final class Authorizer extends StandardAuthorizer {
+    private Set<String> denied;
+
+    @Override
+    public void configure(Map<String, ?> config) {
+      super.configure(config);
+      denied = DENIED.get((String) config.get("log.dirs"));
+    }
+
     @Override
     public List<AuthorizationResult> authorize(
         AuthorizableRequestContext request, List<Action> actions) {
@@ -63,7 +73,7 @@ public final class SecuredBroker implements AutoCloseable {
       for (int i = 0; i < actions.size(); i++) {
         Action action = actions.get(i);
         if (results.get(i) == AuthorizationResult.DENIED && action.logIfDenied()) {
-          DENIED.add(
+          denied.add(
               request.principal()
                   + " "
                   + action.operation()
@@ -76,10 +86,10 @@ public final class SecuredBroker implements AutoCloseable {
   }
 
   SecuredBroker(Path dir) throws Exception {
-    DENIED.clear();
     certificate = Certificate.of("broker", dir);
     client = Certificate.of("client", dir);
     String data = dir.resolve("broker").toString();
+    DENIED.put(data, denied);
     new Formatter()
         .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
         .setNodeId(1)
@@ -210,7 +220,7 @@ public final class SecuredBroker implements AutoCloseable {
   }
 
   Set<String> denied() {
-    return Set.copyOf(DENIED);
+    return Set.copyOf(denied);
   }
 
   private static String constant(String camelCase) {

@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Runnel's own pods under evictions, late webhooks, cancellations, and kills of the actuator. The
  * full size is {@code -Drunnel.soak.jobs=1000}.
  */
+@Order(6)
 class SoakTest {
   private static final int JOBS = Integer.getInteger("runnel.soak.jobs", 100);
   private static final int JOBS_PER_KILL = 70;

@@ -26,7 +26,9 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * All that one test starts, and a folder under {@code target/runs} for its files and logs.
+ * All that one test starts, and a folder under {@code target/runs} for its files and logs. Classes
+ * run side by side, so a test keeps to its own namespaces and topics, and stops nothing that is
+ * shared.
  *
  * <pre>{@code
  * @RegisterExtension final Testbed bed = new Testbed();
@@ -53,8 +55,10 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
 
   /** Installs Runnel's CRD and ARC's. */
   static ControlPlane withCrds(ControlPlane plane) {
-    plane.apply("default", read(ROOT.resolve("deploy/crds/runnerpools.yaml")));
-    plane.installArcCrds();
+    synchronized (plane) {
+      plane.apply("default", read(ROOT.resolve("deploy/crds/runnerpools.yaml")));
+      plane.installArcCrds();
+    }
     return plane;
   }
 

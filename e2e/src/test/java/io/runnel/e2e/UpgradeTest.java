@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ import tools.jackson.databind.json.JsonMapper;
  * Processes of the last release beside today's, under steady webhooks. The roles are replaced in
  * one order, and with {@code -Drunnel.orders=all} in each of the six.
  */
+@Order(1)
 class UpgradeTest {
   private static final String RELEASED = "0.1.0";
   private static final Duration CLUSTER_TIMEOUT = ofSeconds(8);

@@ -40,7 +40,7 @@ class VerifyBenchmark {
     double decode = EVENTS / Figures.secondsSince(start);
 
     start = System.nanoTime();
-    assertThat(Program.runnel().output("replay", "--verify", "--from", archive))
+    assertThat(Program.runnelAsShipped().output("replay", "--verify", "--from", archive))
         .contains("Offsets 0 to " + (EVENTS - 1), "Verified.");
     double verify = EVENTS / Figures.secondsSince(start);
 
