@@ -34,7 +34,7 @@ final class Admissions {
 
   private record Held(Admission admission, Instant renewAt, Instant expiresAt) {}
 
-  private final Api api;
+  private final RestClient api;
   private final Endpoint endpoint;
   private final URI web;
   private final Scope scope;
@@ -42,7 +42,7 @@ final class Admissions {
   private @Nullable Held held;
   private @Nullable CompletableFuture<Admission> renewal;
 
-  Admissions(Api api, Endpoint endpoint, URI web, Scope scope, Clock clock) {
+  Admissions(RestClient api, Endpoint endpoint, URI web, Scope scope, Clock clock) {
     this.api = api;
     this.endpoint = endpoint;
     this.web = web;

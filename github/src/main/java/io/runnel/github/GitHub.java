@@ -20,7 +20,7 @@ public final class GitHub {
 
   private record Resources() {}
 
-  private final Api api;
+  private final RestClient api;
   private final ServiceAccess serviceAccess;
 
   /** Calls nothing yet. Counts calls and quota in {@code meters}, under the fleet's name. */
@@ -41,7 +41,7 @@ public final class GitHub {
   }
 
   private GitHub(URI web, Endpoint endpoint, Credentials credentials, Usage usage, Clock clock) {
-    this.api = new Api(endpoint, credentials, usage, clock);
+    this.api = new RestClient(endpoint, credentials, usage, clock);
     this.serviceAccess = new ServiceAccess(api, endpoint, web, usage, clock);
   }
 

@@ -28,7 +28,7 @@ public final class ServiceAccess {
     }
   }
 
-  private final Api api;
+  private final RestClient api;
   private final Endpoint endpoint;
   private final URI web;
   private final Usage usage;
@@ -36,7 +36,7 @@ public final class ServiceAccess {
   private final Map<Scope, Admissions> chains = new ConcurrentHashMap<>();
   private final Map<String, Transport> transports = new ConcurrentHashMap<>();
 
-  ServiceAccess(Api api, Endpoint endpoint, URI web, Usage usage, Clock clock) {
+  ServiceAccess(RestClient api, Endpoint endpoint, URI web, Usage usage, Clock clock) {
     this.api = api;
     this.endpoint = endpoint;
     this.web = web;

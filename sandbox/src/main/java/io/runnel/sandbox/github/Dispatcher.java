@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** What every call goes through: routing, faults, authentication, rate limits and ETags. */
-record Api(
+record Dispatcher(
     Accounts accounts,
     Credentials credentials,
     RateLimits limits,
@@ -24,7 +24,7 @@ record Api(
     JobRoutes jobs,
     AppRoutes app,
     ActionsService service) {
-  private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
   private static final Set<String> VERSIONS = Set.of("2022-11-28", "2026-03-10");
 
   /** The Actions service may begin an answer with it. */
