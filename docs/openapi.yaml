@@ -66,7 +66,7 @@ paths:
   /api/v1/status:
     get:
       operationId: getStatus
-      summary: Pools, clusters, job counts and refused deliveries
+      summary: Pools, scale sets, clusters, job counts and refused deliveries
       parameters:
         - $ref: "#/components/parameters/onlyFleet"
       responses:
@@ -149,6 +149,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/fleet"
         - $ref: "#/components/parameters/id"
+        - name: repository
+          in: query
+          description: The job's, as owner/name. With it, a fleet with scale sets asks GitHub about an id that no webhook has named.
+          schema: {type: string}
       responses:
         "200":
           description: The answer
@@ -227,7 +231,7 @@ components:
 
   parameters:
     fleet: {name: fleet, in: path, required: true, schema: {type: string}}
-    id: {name: id, in: path, required: true, description: GitHub's job id., schema: {type: integer, format: int64}}
+    id: {name: id, in: path, required: true, description: "GitHub's job id, or a provisional one.", schema: {type: integer, format: int64}}
     onlyFleet: {name: fleet, in: query, description: Only this fleet., schema: {type: string}}
     at:
       name: at
@@ -245,7 +249,7 @@ components:
       description: |
         400 a bad parameter or body; 401 no valid token; 403 from another site; 404 no such fleet,
         job, pool or cluster; 405 another method; 413 a body over 16 KiB; 415 a body that is not
-        JSON; 500 a bug; 503 no scaler role, or not ready.
+        JSON; 500 a bug; 502 GitHub could not be asked; 503 no scaler role, or not ready.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -318,6 +322,7 @@ components:
         group: {type: [string, "null"]}
         labels: {type: array, items: {type: string}}
         trouble: {oneOf: [{$ref: "#/components/schemas/Trouble"}, {type: "null"}]}
+        scaleSet: {type: [string, "null"], description: The id of the scale set that it serves.}
         drainedBy: {type: array, items: {type: string, enum: [pool, cluster, spec]}}
     Trouble:
       type: object
@@ -345,6 +350,32 @@ components:
         rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}}
         setAside: {type: integer, format: int64, description: "Records that were unreadable, or on which a rule threw."}
         releases: {$ref: "#/components/schemas/Releases"}
+        scaleSets: {type: array, items: {$ref: "#/components/schemas/ScaleSet"}}
+    ScaleSet:
+      type: object
+      required: [id, labels, pools, session, capacity, queued, running, statistics]
+      properties:
+        id: {type: string, description: "Such as acme/builders or, in a runner group, acme/builders@gpu."}
+        labels: {type: array, items: {type: string}}
+        pools: {type: array, items: {type: string}, description: The ids of the pools that serve it.}
+        session: {oneOf: [{$ref: "#/components/schemas/Session"}, {type: "null"}]}
+        capacity: {type: integer, description: How many jobs GitHub is told that it can hold.}
+        queued: {type: integer, description: Assigned jobs that have not started.}
+        running: {type: integer, description: Assigned jobs that have started.}
+        statistics: {oneOf: [{$ref: "#/components/schemas/Statistics"}, {type: "null"}]}
+    Session:
+      type: object
+      required: [condition, message]
+      properties:
+        condition: {type: string, enum: [open, contested, failing, closed]}
+        message: {type: string, description: "What holds it, or what is wrong and the way out."}
+    Statistics:
+      type: object
+      description: GitHub's own count, as of its last message.
+      required: [assigned, running]
+      properties:
+        assigned: {type: integer, description: Queued and running together.}
+        running: {type: integer}
     Releases:
       type: object
       required: [format, waitingFor, processes]
@@ -419,7 +450,7 @@ components:
       type: object
       required: [id, name, state, pool, runner, reason, fleet, repository, workflow, labels, queuedAt, since]
       properties:
-        id: {type: integer, format: int64}
+        id: {type: integer, format: int64, description: "GitHub's or, from 2^52 on, the provisional one of a scale set's job."}
         name: {type: [string, "null"]}
         state: {$ref: "#/components/schemas/JobState"}
         pool: {type: [string, "null"], description: "Where it is reserved, runs or ran."}
@@ -464,7 +495,7 @@ components:
       required: [status, source, delivery, conclusion]
       properties:
         status: {type: string, enum: [queued, waiting, in_progress, completed, run_ended]}
-        source: {type: string, enum: [webhook, pull, check, poll]}
+        source: {type: string, enum: [webhook, pull, check, poll, scale_set]}
         delivery: {type: [string, "null"]}
         conclusion: {type: [string, "null"]}
     Considered:

@@ -1,5 +1,6 @@
 package io.runnel.github;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.event.JobUpdate;
@@ -105,9 +106,24 @@ public final class Runs {
 
   /** The run that a job belongs to; empty on 404. */
   public Optional<Long> runOf(long jobId, Priority priority) {
+    return find(jobId, priority).map(WorkflowJob::runId);
+  }
+
+  /** How one job stands, though not whether its repository is public; empty on 404. */
+  @Internal
+  public Optional<JobUpdate> job(long jobId, Priority priority) {
+    return find(jobId, priority)
+        .flatMap(
+            job ->
+                update(
+                    new Run(job.runId(), job.runAttempt(), false, scope.name(), false),
+                    job,
+                    Source.CHECK));
+  }
+
+  private Optional<WorkflowJob> find(long jobId, Priority priority) {
     return api.find(
-            Call.get("get_job", scope, "/actions/jobs/" + jobId, priority), WorkflowJob.class)
-        .map(WorkflowJob::runId);
+        Call.get("get_job", scope, "/actions/jobs/" + jobId, priority), WorkflowJob.class);
   }
 
   private Run describe(WorkflowRun run) {

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.JobWait;
+import io.runnel.scaler.rules.Stay;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
-import io.runnel.schemas.event.Event;
-import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
@@ -62,12 +62,18 @@ public final class Decisions implements AutoCloseable {
   }
 
   /** A job's story, from the moments that its record keeps. */
-  public synchronized List<Entry> about(String fleet, long jobId, List<Instant> moments) {
+  public List<Entry> about(String fleet, long jobId, List<Instant> moments) {
+    return about(fleet, List.of(jobId), moments);
+  }
+
+  /** The same for a job that has had several ids. */
+  @Internal
+  public synchronized List<Entry> about(String fleet, List<Long> ids, List<Instant> moments) {
     List<Entry> story = new ArrayList<>();
     try {
       for (Instant moment : new LinkedHashSet<>(moments)) {
-        for (Decision decision : at(fleet, jobId, moment)) {
-          changesOf(jobId, decision)
+        for (Decision decision : at(fleet, ids, moment)) {
+          changesOf(ids, decision)
               .forEach(
                   job ->
                       story.add(
@@ -84,11 +90,11 @@ public final class Decisions implements AutoCloseable {
     return story;
   }
 
-  private List<Decision> at(String fleet, long jobId, Instant moment) {
+  private List<Decision> at(String fleet, List<Long> ids, Instant moment) {
     List<Decision> found = new ArrayList<>();
     Consumer<Decision> keep =
         decision -> {
-          if (!changesOf(jobId, decision).isEmpty()) {
+          if (!changesOf(ids, decision).isEmpty()) {
             found.add(decision);
           }
         };
@@ -102,9 +108,9 @@ public final class Decisions implements AutoCloseable {
     return found;
   }
 
-  private static List<JobChange> changesOf(long jobId, Decision decision) {
+  private static List<JobChange> changesOf(List<Long> ids, Decision decision) {
     return decision.changes().stream()
-        .filter(change -> change instanceof JobChange job && job.jobId() == jobId)
+        .filter(change -> change instanceof JobChange job && ids.contains(job.jobId()))
         .map(JobChange.class::cast)
         .toList();
   }
@@ -121,11 +127,9 @@ public final class Decisions implements AutoCloseable {
               events,
               new Range(decision.offset(), decision.offset() + 1),
               record -> {
-                if (decode(Wire.EVENT, record.value()).map(Event::input).orElse(null)
-                        instanceof JobUpdate update
-                    && update.startedAt() != null) {
-                  found.add(update.startedAt());
-                }
+                decode(Wire.EVENT, record.value())
+                    .map(event -> Stay.in(event.input(), change).startedAt())
+                    .ifPresent(found::add);
                 return false;
               });
     }

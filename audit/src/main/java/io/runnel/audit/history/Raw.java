@@ -1,9 +1,10 @@
 package io.runnel.audit.history;
 
+import io.runnel.scaler.rules.Stay;
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.Event;
-import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
@@ -28,10 +29,10 @@ public record Raw(@Nullable String key, long offset, Instant time, byte @Nullabl
     return as(Wire.EVENT).map(Event::input);
   }
 
-  /** When the job started by GitHub's clock, if this is an event that says so. */
+  /** What this event says of the times of a job that it changed. */
   @Internal
-  public @Nullable Instant startedAt() {
-    return asEvent().orElse(null) instanceof JobUpdate update ? update.startedAt() : null;
+  public Stay stay(JobChange change) {
+    return Stay.in(asEvent().orElse(null), change);
   }
 
   private <T extends Record> Optional<T> as(Wire<T> wire) {

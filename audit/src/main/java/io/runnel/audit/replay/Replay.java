@@ -10,7 +10,9 @@ import io.runnel.audit.history.Raw;
 import io.runnel.audit.replay.Verification.Fault;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.state.Cluster;
+import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +50,16 @@ public final class Replay {
    * @param byOtherRules whether the live scaler then had other rules, and so perhaps another state
    */
   public record State(
-      String fleet, List<Pool> pools, List<Cluster> clusters, boolean byOtherRules) {}
+      String fleet,
+      List<Pool> pools,
+      List<Cluster> clusters,
+      boolean byOtherRules,
+      List<ScaleSet> scaleSets,
+      List<Job> jobs) {
+    public State(String fleet, List<Pool> pools, List<Cluster> clusters, boolean byOtherRules) {
+      this(fleet, pools, clusters, byOtherRules, List.of(), List.of());
+    }
+  }
 
   /**
    * A scaler keeps a fleet by partition, even if a foreign producer has spread its key over two.
@@ -91,11 +102,10 @@ public final class Replay {
                 new State(
                     key.fleet(),
                     fleet.decider().pools(),
-                    fleet.decider().live().stream()
-                        .filter(Cluster.class::isInstance)
-                        .map(Cluster.class::cast)
-                        .toList(),
-                    !fleet.isUnderOwnRules())));
+                    live(fleet, Cluster.class),
+                    !fleet.isUnderOwnRules(),
+                    live(fleet, ScaleSet.class),
+                    live(fleet, Job.class))));
     return states;
   }
 
@@ -121,6 +131,10 @@ public final class Replay {
         faults,
         fleets.values().stream().map(FleetReplay::chained).toList(),
         undecided);
+  }
+
+  private static <T> List<T> live(FleetReplay fleet, Class<T> kind) {
+    return fleet.decider().live().stream().filter(kind::isInstance).map(kind::cast).toList();
   }
 
   private void take(Entry entry) {

@@ -11,7 +11,6 @@ import io.runnel.schemas.PoolId;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
-import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.FinishedJob;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,6 +19,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +70,11 @@ public final class Runs {
   public void take(Raw event, Decision decision) {
     for (Change change : decision.changes()) {
       if (change instanceof JobChange job) {
-        if (job.finished() != null) {
+        long heir = decision.heirOf(job);
+        if (heir != 0) {
+          Optional.ofNullable(jobs.remove(job.jobId())).ifPresent(live -> jobs.put(heir, live));
+          Optional.ofNullable(expired.remove(job.jobId())).ifPresent(end -> expired.put(heir, end));
+        } else if (job.finished() != null) {
           end(event, decision, job);
         } else {
           follow(event, decision, job);
@@ -113,7 +117,7 @@ public final class Runs {
         at,
         decision.rulesVersion(),
         change,
-        JobWait.tellsOfStart(decision, change) ? event.startedAt() : null);
+        JobWait.tellsOfStart(decision, change) ? event.stay(change).startedAt() : null);
     if (change.state() == JobState.RUNNING && job.startedAt == null) {
       job.startedAt = at;
     }
@@ -136,9 +140,10 @@ public final class Runs {
         && change.runner() != null
         && expired.remove(change.jobId()) == null) {
       // Its start never arrived, so GitHub's own times say how long it ran.
-      Instant startedAt = at.minus(lengthByGitHub(event));
+      Instant startedAt = at.minus(event.stay(change).length());
       if (job != null) {
-        Instant byGitHub = JobWait.tellsOfStart(decision, change) ? event.startedAt() : null;
+        Instant byGitHub =
+            JobWait.tellsOfStart(decision, change) ? event.stay(change).startedAt() : null;
         job.wait.take(at, decision.rulesVersion(), change, requireNonNullElse(byGitHub, startedAt));
         startedAt = Collections.max(List.of(startedAt, job.wait.queuedAt()));
       }
@@ -158,14 +163,5 @@ public final class Runs {
     while (oldestFirst.next().isForgottenAt(now)) {
       oldestFirst.remove();
     }
-  }
-
-  private static Duration lengthByGitHub(Raw event) {
-    return event.asEvent().orElse(null) instanceof JobUpdate update
-            && update.startedAt() != null
-            && update.completedAt() != null
-            && update.startedAt().isBefore(update.completedAt())
-        ? Duration.between(update.startedAt(), update.completedAt())
-        : Duration.ZERO;
   }
 }

@@ -14,10 +14,13 @@ import io.runnel.audit.Waits.Percentiles;
 import io.runnel.audit.report.Report.By;
 import io.runnel.audit.report.Report.Row;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.event.SetMessage.Step;
 import io.runnel.schemas.event.Tick;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ReportTest {
   private final Script script = new Script();
@@ -129,6 +132,67 @@ class ReportTest {
         .containsExactly(3.0, 3.0);
   }
 
+  /**
+   * Q, P and C are webhooks, A, S and E the set's assigned, started and ended, and G the pod's end.
+   */
+  static Stream<String> everyOrder() {
+    return Stream.of("QPC", "C", "")
+        .flatMap(webhooks -> shuffles(webhooks, "ASE"))
+        .flatMap(told -> shuffles(told, "G"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("everyOrder")
+  void aScaleSetsJobCountsOnceWhicheverWayItIsToldOf(String order) {
+    script.inScaleSet().pod("linux-1", RunnerPhase.READY).at(1);
+    for (char word : order.toCharArray()) {
+      switch (word) {
+        case 'Q' -> script.job(1, "acme/app", QUEUED, null);
+        case 'P' -> script.job(1, "acme/app", IN_PROGRESS, "linux-1");
+        case 'C' -> script.job(1, "acme/app", COMPLETED, "linux-1");
+        case 'A' -> script.setSays(Step.ASSIGNED, "a", null, 0);
+        case 'S' -> script.setSays(Step.STARTED, "a", "linux-1", 1);
+        case 'E' -> script.setSays(Step.COMPLETED, "a", "linux-1", 1);
+        default -> script.pod("linux-1", RunnerPhase.GONE);
+      }
+    }
+    script.at(20).add(new Tick());
+
+    assertThat(report(By.REPOSITORY).total())
+        .extracting(Row::jobs, Row::busyMinutes)
+        .containsExactly(1L, 0.0);
+  }
+
+  @Test
+  void aScaleSetsJobKeepsItsWaitAndItsMinutesWhenItGetsGitHubsId() {
+    script.inScaleSet().setSays(Step.ASSIGNED, "a", null, 0);
+    script.at(3).setSays(Step.STARTED, "a", "linux-1", 2);
+    script.at(8).job(1, "acme/app", IN_PROGRESS, "linux-1");
+    script.at(13).setSays(Step.COMPLETED, "a", "linux-1", 2);
+
+    assertThat(report(By.POOL).total())
+        .isEqualTo(new Row("total", 1, new Percentiles(120.0, 120.0, 120.0, 120.0), 10, 0, 0.1));
+  }
+
+  @Test
+  void aJobThatIsAssignedTwiceAndWhoseStartIsLostCountsOnceByGitHubsTimes() {
+    script.inScaleSet().setSays(Step.ASSIGNED, "a", null, 0);
+    script.at(5).setSays(Step.ASSIGNED, "b", null, 0).setSays(Step.COMPLETED, "a", null, 0);
+    script.at(14).setSays(Step.COMPLETED, "b", "linux-1", 6);
+
+    assertThat(report(By.POOL).total())
+        .isEqualTo(new Row("total", 1, new Percentiles(360.0, 360.0, 360.0, 360.0), 8, 0, 0.08));
+  }
+
+  @Test
+  void twoOfAScaleSetsJobsWithOneNameAreTwo() {
+    script.inScaleSet().job(1, "acme/app", COMPLETED, "linux-1");
+    script.setSays(Step.ASSIGNED, "a", null, 0).setSays(Step.ASSIGNED, "b", null, 0);
+    script.setSays(Step.STARTED, "a", "linux-1", 0).setSays(Step.STARTED, "b", "linux-2", 0);
+
+    assertThat(report(By.POOL).total().jobs()).isEqualTo(2);
+  }
+
   @Test
   void noNameBecomesAFormula() {
     Percentiles none = new Percentiles(null, null, null, null);
@@ -140,6 +204,15 @@ class ReportTest {
     assertThat(new Report(report(By.WORKFLOW).query(), rows, rows.get(0)).csv().subList(1, 6))
         .map(line -> line.replace(",0,,,,,10000000,0.5,0", ""))
         .containsExactly("'=1+1", "' @SUM(A1)", "a;'-2", "\"a,\"\"b\"\" +c\"", "acme/my-app");
+  }
+
+  /** Each way to merge two sequences that keeps the order of both. */
+  private static Stream<String> shuffles(String one, String other) {
+    return one.isEmpty() || other.isEmpty()
+        ? Stream.of(one + other)
+        : Stream.concat(
+            shuffles(one.substring(1), other).map(rest -> one.charAt(0) + rest),
+            shuffles(one, other.substring(1)).map(rest -> other.charAt(0) + rest));
   }
 
   private void twoJobs() {

@@ -5,6 +5,7 @@ import io.runnel.audit.replay.Replay;
 import io.runnel.audit.replay.Verification;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Pools;
+import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
 import io.runnel.cli.command.Subcommand;
@@ -113,6 +114,9 @@ public final class ReplayCommand extends Subcommand {
               + (state.pools().isEmpty() ? " has no pools." : ":"));
       if (!state.pools().isEmpty()) {
         StatusCommand.pools(console, poolsOf(state));
+        var sets = new ScaleSetInfo.Tally();
+        state.jobs().forEach(sets::count);
+        StatusCommand.scaleSets(console, sets.describe(state.scaleSets(), state.pools()));
       }
       console.blank();
     }

@@ -5,7 +5,9 @@ import io.runnel.cli.api.Story;
 import io.runnel.cli.command.Console;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Pod;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.decision.Change;
+import io.runnel.schemas.state.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -66,7 +68,11 @@ final class StoryText {
               + (job.pool() == null ? " on a runner of no pool" : " in " + job.pool());
       case COMPLETED ->
           "has completed" + (story.conclusion() == null ? "" : ": " + story.conclusion());
-      case EXPIRED -> "has expired: " + job.reason().code().replace('_', ' ');
+      case EXPIRED ->
+          "has expired: "
+              + (job.reason() == Reason.UNCOUNTED
+                  ? "GitHub's statistics did not bear it out"
+                  : job.reason().code().replace('_', ' '));
     };
   }
 
@@ -80,6 +86,11 @@ final class StoryText {
             table.row(name, value);
           }
         };
+    known.accept(
+        "Id",
+        Job.isProvisional(job.id())
+            ? "provisional, since a scale set does not tell GitHub's"
+            : null);
     known.accept("Fleet", job.fleet());
     known.accept("Repository", job.repository());
     known.accept("Workflow", job.workflow());

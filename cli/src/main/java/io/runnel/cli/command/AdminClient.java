@@ -54,8 +54,9 @@ public final class AdminClient {
   }
 
   /** Empty for a 404 of Runnel's. */
-  public <T> Optional<T> find(String path, Class<T> type) throws InterruptedException {
-    HttpResponse<String> response = send(request(path, Map.of()));
+  public <T> Optional<T> find(String path, Map<String, String> query, Class<T> type)
+      throws InterruptedException {
+    HttpResponse<String> response = send(request(path, query));
     return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(response, type));
   }
 

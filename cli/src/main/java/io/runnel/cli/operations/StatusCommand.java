@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Releases;
+import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.api.Status;
 import io.runnel.cli.command.ClientCommand;
 import io.runnel.cli.command.Console;
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.event.SetSession;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +22,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "status",
     description =
-        "Show each pool's size and why, the clusters, and what is waiting or was refused.")
+        "Show each pool's size and why, the scale sets and clusters, and what is waiting or was refused.")
 @Internal
 public final class StatusCommand extends ClientCommand {
   @Override
@@ -38,6 +40,7 @@ public final class StatusCommand extends ClientCommand {
       pools(
           console,
           status.pools().stream().filter(pool -> pool.fleet().equals(each.name())).toList());
+      scaleSets(console, each.scaleSets());
       clusters(console, each, status.at());
       processes(console, each.releases());
       queued(console, each, status.at());
@@ -55,14 +58,13 @@ public final class StatusCommand extends ClientCommand {
                 .map(state -> state.getValue() + " " + state.getKey().code())
                 .collect(Collectors.joining(", "));
     Instant last = fleet.lastDeliveryAt();
+    String noDelivery = fleet.scaleSets().isEmpty() ? " No delivery yet." : "";
     console.line(
-        "Fleet %s. %s. %s."
+        "Fleet %s. %s.%s"
             .formatted(
                 fleet.name(),
                 jobs.isEmpty() ? "No jobs" : "Jobs: " + jobs,
-                last == null
-                    ? "No delivery yet"
-                    : "Last delivery " + Console.age(last, now) + " ago"));
+                last == null ? noDelivery : " Last delivery " + Console.age(last, now) + " ago."));
   }
 
   public static void pools(Console console, List<PoolInfo> pools) {
@@ -93,6 +95,37 @@ public final class StatusCommand extends ClientCommand {
                 .formatted(pool.id(), pool.trouble().reason().code(), pool.trouble().message()));
       }
     }
+  }
+
+  public static void scaleSets(Console console, List<ScaleSetInfo> sets) {
+    if (sets.isEmpty()) {
+      return;
+    }
+    console.blank();
+    Console.Table table =
+        console.table("SCALE-SET SESSION RUNNING QUEUED GITHUB-COUNTS CAPACITY POOLS");
+    for (ScaleSetInfo set : sets) {
+      table.row(
+          set.id(),
+          session(set),
+          set.running(),
+          set.queued(),
+          set.statistics() == null ? null : set.statistics().assigned(),
+          set.capacity(),
+          set.pools());
+    }
+    table.print();
+    for (ScaleSetInfo set : sets) {
+      if (set.session() != null && set.session().condition() != SetSession.Condition.OPEN) {
+        console.line("! %s, %s: %s".formatted(set.id(), session(set), set.session().message()));
+      }
+    }
+  }
+
+  private static String session(ScaleSetInfo set) {
+    return set.session() == null
+        ? "none yet"
+        : set.session().condition().name().toLowerCase(Locale.ROOT);
   }
 
   private static String state(PoolInfo pool) {

@@ -44,7 +44,27 @@ final class Assignments {
         && holderOf(turn, item).isPresent();
   }
 
+  /** Opens the story of a job that a set has told of first. */
+  static String introduction(Job job) {
+    Assignment assignment = job.assignment();
+    if (assignment == null || job.state() != JobState.WAITING) {
+      return "";
+    }
+    return isNameless(job)
+        ? "GitHub's statistics count a job for the scale set "
+            + assignment.set()
+            + " that no message has named. "
+        : "The job is assigned to the scale set " + assignment.set() + ". ";
+  }
+
   static void apply(Turn turn, SetId set, Item item) {
+    long ended = SameJobs.endedOn(turn, item.facts(), item.runner());
+    if (ended != 0 && onRunner(turn, item).isEmpty()) {
+      holderOf(turn, item).ifPresent(holder -> disown(turn, holder, ended));
+      if (item.step() == SetMessage.Step.STARTED) {
+        return;
+      }
+    }
     switch (item.step()) {
       case ASSIGNED -> assign(turn, set, item);
       case STARTED -> start(turn, set, item);
@@ -91,6 +111,15 @@ final class Assignments {
     return job.withAssignment(new Assignment(was.set(), was.id(), validity, turn.now));
   }
 
+  /** The job's assignment was that of a namesake which had ended before the set told of it. */
+  private static void disown(Turn turn, Job holder, long ended) {
+    if (Job.isProvisional(holder.id()) && holder.state().isQueued()) {
+      SameJobs.retire(turn, holder, ended);
+    } else {
+      turn.state.put(holder.withAssignment(null));
+    }
+  }
+
   private static void assign(Turn turn, SetId set, Item item) {
     if (holderOf(turn, item).isPresent()) {
       return;
@@ -127,9 +156,7 @@ final class Assignments {
             .or(() -> holderOf(turn, item))
             .or(() -> unclaimed(turn, set, item))
             .orElse(null);
-    if (job == null && Losses.hasHadItsJob(turn, item.runner(), item.facts())) {
-      return;
-    }
+
     JobUpdate update =
         update(
             job == null ? SameJobs.freeId(turn, item.facts()) : job.id(), Status.IN_PROGRESS, item);

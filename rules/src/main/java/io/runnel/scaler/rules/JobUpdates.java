@@ -22,11 +22,11 @@ final class JobUpdates {
   private JobUpdates() {}
 
   static void apply(Turn turn, JobUpdate update) {
-    turn.hear(update);
     if (isDelivery(update)) {
       turn.state.put(turn.state.fleet().withLastDeliveryAt(turn.now));
     }
     SameJobs.join(turn, update);
+    turn.hear(update);
     Job known = turn.state.job(update.jobId());
     FinishedJob finished = known == null ? turn.state.finished(update.jobId(), turn.now) : null;
     if (finished != null && !overturns(turn, update, finished)) {
@@ -155,6 +155,9 @@ final class JobUpdates {
         "Completed"
             + conclusion
             + (ran.runner() == null ? " without a runner." : " on " + ran.runner() + "."));
+    if (update.source() != Source.SCALE_SET) {
+      SameJobs.leaveTrace(turn, ran);
+    }
     if (!runnerWasReleased) {
       Runners.release(turn, ran);
     }

@@ -2,12 +2,10 @@ package io.runnel.scaler.rules;
 
 import static java.time.Duration.ofMinutes;
 
-import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.RunnerPhase;
-import io.runnel.schemas.command.Command;
 import io.runnel.schemas.event.ClusterReport.RunnerReport;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
@@ -44,6 +42,7 @@ final class Losses {
             + detail
             + ", and GitHub has not said that the job completed.");
     remember(turn, gone, job);
+    SameJobs.leaveTrace(turn, job);
     if (UNREPORTED.equals(gone.report().detail()) && turn.state.fleet().settings().credentials()) {
       turn.askAbout(job);
     }
@@ -88,21 +87,6 @@ final class Losses {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
-  }
-
-  /** Whether a start on this runner is old news, since a webhook has told of the end already. */
-  static boolean hasHadItsJob(Turn turn, @Nullable String name, JobFacts facts) {
-    for (PoolId id : name == null ? List.<PoolId>of() : turn.state.names().reportedIn(name)) {
-      PoolLoad pool = turn.state.pool(id);
-      Runner runner = pool == null ? null : pool.runner(name);
-      Job ended = runner == null ? null : runner.ended();
-      if (ended != null) {
-        return SetLoads.JobName.of(ended.facts()).equals(SetLoads.JobName.of(facts));
-      } else if (runner != null && runner.work() == Command.Work.DONE) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Once GitHub has spoken of the job, a pod that went is no longer evidence about it. */

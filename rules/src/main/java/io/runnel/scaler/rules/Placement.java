@@ -75,7 +75,8 @@ final class Placement {
    * Reserves the best pool, or says why there is none. A reserved job comes with its reason to go.
    */
   static void place(Turn turn, Job job, @Nullable String whyLeave) {
-    String left = whyLeave == null ? "" : job.pool() + " " + whyLeave + ". ";
+    String left =
+        whyLeave == null ? Assignments.introduction(job) : job.pool() + " " + whyLeave + ". ";
     List<PoolLoad> matching = turn.state.lanes().matching(job);
     if (matching.isEmpty()) {
       leaveUnmatched(turn, job, left);

@@ -2,6 +2,7 @@ package io.runnel.scaler.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
@@ -16,13 +17,25 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A scale set's messages hold no job id, so their jobs get provisional ones. When a webhook tells
  * of such a job, its story goes on under GitHub's id, and it counts once.
  */
-final class SameJobs {
+@Internal
+public final class SameJobs {
+  /** A matrix has at most 256 jobs, and a run may be re-run. */
+  private static final int MOST_NAMESAKES = 1024;
+
   private SameJobs() {}
+
+  /** The provisional ids among which a job with this repository, run and name has its own. */
+  public static LongStream idsFor(JobFacts facts) {
+    return IntStream.range(0, MOST_NAMESAKES).mapToLong(nth -> idOf(facts, nth));
+  }
 
   /** The first of the ids for jobs of this name that none has had lately. */
   static long freeId(Turn turn, JobFacts facts) {
@@ -69,11 +82,7 @@ final class SameJobs {
       Job joined =
           new Job(
               id, update.facts(), live.standing(), live.evidence(), live.assignment(), live.id());
-      Jobs.note(
-          turn,
-          joined,
-          Reason.SAME_JOB,
-          "This is the job that its scale set has told of, so it counts once.");
+      Jobs.note(turn, joined, Reason.SAME_JOB, renamed(live.id()));
     } else if (turn.state.sets().served().stream()
         .anyMatch(set -> fits(turn, set, update.facts()))) {
       joinEnded(turn, update);
@@ -84,6 +93,25 @@ final class SameJobs {
   static void retire(Turn turn, Job job, long successor) {
     turn.touch(job.pool());
     point(turn, job.id(), job.evidence().moments(), successor);
+  }
+
+  /** A set may tell of a job long after its end. The runner's name then shows which job it was. */
+  static void leaveTrace(Turn turn, Job ended) {
+    PoolLoad pool = turn.state.pool(ended.pool());
+    String runner = ended.runner();
+    if (!Job.isProvisional(ended.id())
+        && runner != null
+        && pool != null
+        && pool.spec().set() != null) {
+      point(turn, traceOf(ended.facts(), runner), List.of(), ended.id());
+    }
+  }
+
+  /** GitHub's id of the job of this name that has ended on this runner; else 0. */
+  static long endedOn(Turn turn, JobFacts facts, @Nullable String runner) {
+    FinishedJob trace =
+        runner == null ? null : turn.state.finished(traceOf(facts, runner), turn.now);
+    return trace == null ? 0 : trace.otherId();
   }
 
   /** A job that was made after the other's end is a re-run, and not the same. */
@@ -106,11 +134,7 @@ final class SameJobs {
                 List.of(),
                 ended.moments(),
                 id);
-        Jobs.note(
-            turn,
-            joined,
-            Reason.SAME_JOB,
-            "This is the job that its scale set has told of, and it has ended.");
+        Jobs.note(turn, joined, Reason.SAME_JOB, renamed(id));
         return;
       }
     }
@@ -127,5 +151,13 @@ final class SameJobs {
 
   private static long idOf(JobFacts facts, int nth) {
     return idOf(Demand.repositoryOf(facts) + " " + facts.runId() + " " + nth + " " + facts.name());
+  }
+
+  private static long traceOf(JobFacts facts, String runner) {
+    return idOf(idOf(facts, 0) + " on " + runner);
+  }
+
+  private static String renamed(long provisionalId) {
+    return "GitHub has named the job's id, which replaces the provisional " + provisionalId + ".";
   }
 }

@@ -33,7 +33,12 @@ public sealed interface Change {
       @Doc("What GitHub said, if that was the cause.") @Nullable Heard heard,
       @Doc("The pools that came nearest to taking the job.") List<Considered> considered,
       @Doc("What is remembered of a job that has ended.") @Nullable FinishedJob finished)
-      implements Change {}
+      implements Change {
+    /** The id that the story goes on under, if this change gives up a provisional one; else 0. */
+    public long successor() {
+      return finished != null && finished.isSuperseded() ? finished.otherId() : 0;
+    }
+  }
 
   @Doc("A delivery or an answer of the API.")
   record Heard(

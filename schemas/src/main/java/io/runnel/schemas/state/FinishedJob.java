@@ -43,6 +43,11 @@ public record FinishedJob(
     return Job.key(id);
   }
 
+  /** Whether this is no ending, but only leads to the id that the job has now. */
+  public boolean isSuperseded() {
+    return reason == Reason.SAME_JOB;
+  }
+
   public Instant lastHeardAt() {
     return moments.get(moments.size() - 1);
   }

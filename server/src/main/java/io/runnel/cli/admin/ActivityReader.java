@@ -115,8 +115,8 @@ final class ActivityReader {
     Change.Heard heard = job.heard();
     if (heard != null
         && deliveries.size() < LATEST
-        && (heard.source() == JobUpdate.Source.WEBHOOK
-            || heard.source() == JobUpdate.Source.PULL)) {
+        && heard.source() != JobUpdate.Source.CHECK
+        && heard.source() != JobUpdate.Source.POLL) {
       deliveries.add(new Heard(oldest, job, heard));
       names.putIfAbsent(job.jobId(), null);
     }

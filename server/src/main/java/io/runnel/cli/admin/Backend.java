@@ -1,10 +1,12 @@
 package io.runnel.cli.admin;
 
+import io.runnel.github.GitHub;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.log.Events;
 import java.util.List;
+import java.util.Optional;
 
 /** The process behind the admin port. All but the first two methods may block. */
 public interface Backend {
@@ -22,6 +24,11 @@ public interface Backend {
   Decisions decisions();
 
   Events events();
+
+  /** Empty if the fleet has no credentials. */
+  default Optional<GitHub> github(String fleet) {
+    return Optional.empty();
+  }
 
   /** What this process finds when it examines Kafka, GitHub and its cluster for these fleets. */
   List<Finding> findings(List<String> fleets);

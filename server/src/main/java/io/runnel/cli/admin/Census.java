@@ -1,6 +1,7 @@
 package io.runnel.cli.admin;
 
 import io.runnel.cli.api.JobInfo;
+import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.api.Status;
 import io.runnel.scaler.FleetView;
 import io.runnel.scaler.Scaler;
@@ -25,6 +26,7 @@ final class Census {
   private final Map<JobState, Integer> counts = new EnumMap<>(JobState.class);
   private final Oldest queued = new Oldest(LONGEST_QUEUED);
   private final Map<Kind, Oldest> unmatched = new HashMap<>();
+  private final ScaleSetInfo.Tally sets = new ScaleSetInfo.Tally();
 
   private record Kind(String repository, List<String> labels) {}
 
@@ -54,11 +56,13 @@ final class Census {
             .toList(),
         fleet.map(Fleet::rejected).orElse(List.of()).stream().map(Census::rejected).toList(),
         fleet.map(Fleet::setAside).orElse(0L),
-        Versions.of(scaler.format(name), scaler.members(name, Instant.now())));
+        Versions.of(scaler.format(name), scaler.members(name, Instant.now())),
+        census.sets.describe(view.scaleSets(), view.pools()));
   }
 
   private void count(String fleet, Job job) {
     counts.merge(job.state(), 1, Integer::sum);
+    sets.count(job);
     if (job.state() == JobState.UNMATCHED) {
       Kind kind = new Kind(job.facts().repository(), job.facts().labels());
       if (unmatched.size() < MAX_KINDS_UNMATCHED || unmatched.containsKey(kind)) {

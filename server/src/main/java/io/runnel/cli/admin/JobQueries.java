@@ -4,7 +4,10 @@ import static java.time.Duration.ofHours;
 
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.Jobs;
+import io.runnel.cli.api.Namesakes;
 import io.runnel.cli.api.Story;
+import io.runnel.github.GitHub;
+import io.runnel.github.GitHubException;
 import io.runnel.scaler.FleetView;
 import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.JobState;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finds jobs in the stores, and in the decisions what the stores no longer hold. */
 final class JobQueries {
@@ -36,13 +40,15 @@ final class JobQueries {
         .view(fleet)
         .job(id)
         .map(job -> JobInfo.of(fleet, job))
-        .orElseGet(() -> story(fleet, id).job());
+        .orElseGet(() -> story(fleet, id, null).job());
   }
 
-  Story story(String fleet, long id) {
+  /** With the repository, it also finds a job whose id only GitHub knows. */
+  Story story(String fleet, long id, @Nullable String repository) {
     // Only a view that holds every acknowledged event can say that a job is unknown.
     return lookUp(fleet, id, backend.scaler().view(fleet))
         .or(() -> lookUp(fleet, id, backend.scaler().freshView(fleet)))
+        .or(() -> repository == null ? Optional.empty() : askGitHub(fleet, repository, id))
         .orElseThrow(
             () ->
                 new Refusal(
@@ -51,15 +57,51 @@ final class JobQueries {
                         + fleet
                         + " knows no job "
                         + id
-                        + ". Either nothing was heard of it, or it ended over 8 days ago."));
+                        + ". Either nothing was heard of it, or it ended over 8 days ago."
+                        + (backend.scaler().view(fleet).scaleSets().isEmpty()
+                            ? ""
+                            : " " + Namesakes.HINT)));
   }
 
-  private Optional<Story> lookUp(String fleet, long id, FleetView view) {
+  private Optional<Story> askGitHub(String fleet, String repository, long id) {
+    FleetView view = backend.scaler().view(fleet);
+    GitHub github = backend.github(fleet).orElse(null);
+    if (github == null || view.scaleSets().isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Namesakes.find(
+          github,
+          repository,
+          id,
+          ids -> ids.stream().flatMap(each -> lookUp(fleet, each, view).stream()).toList());
+    } catch (GitHubException e) {
+      throw new Refusal(
+          502,
+          "No webhook has named job %d, and GitHub could not be asked for it. %s To find it without GitHub: runnel jobs --state all --repository %s"
+              .formatted(id, e.getMessage(), repository));
+    }
+  }
+
+  /** The id that a job has now. */
+  private static long current(FleetView view, long id) {
+    return !Job.isProvisional(id) || view.job(id).isPresent()
+        ? id
+        : view.finished(id)
+            .filter(FinishedJob::isSuperseded)
+            .map(former -> current(view, former.otherId()))
+            .orElse(id);
+  }
+
+  private Optional<Story> lookUp(String fleet, long anyId, FleetView view) {
+    long id = current(view, anyId);
     Optional<Job> live = view.job(id);
     if (live.isPresent()) {
       JobInfo job = JobInfo.of(fleet, live.get());
       return Optional.of(
-          told(fleet, id, live.get().evidence().moments()).orElseGet(() -> untold(job)).with(job));
+          told(fleet, id, live.get().formerId(), live.get().evidence().moments())
+              .orElseGet(() -> untold(job))
+              .with(job));
     }
     return view.finished(id).map(ended -> storyOfEnded(fleet, ended));
   }
@@ -74,7 +116,7 @@ final class JobQueries {
             ended.moments().get(0),
             ended.lastHeardAt());
     Story story =
-        told(fleet, ended.id(), ended.moments())
+        told(fleet, ended.id(), ended.otherId(), ended.moments())
             .orElseGet(() -> untold(JobInfo.of(fleet, ended.id(), null, standing)));
     if (story.job().state() != ended.state()) {
       throw new Unavailable(
@@ -117,7 +159,7 @@ final class JobQueries {
                 if (change instanceof JobChange job
                     && job.facts() != null
                     && job.finished() != null
-                    && stands(view, job)) {
+                    && stands(view, current(view, job.jobId()), job)) {
                   var standing =
                       new Job.Standing(
                           job.state(),
@@ -126,23 +168,22 @@ final class JobQueries {
                           job.runner(),
                           JobWait.start(job.facts(), job.finished().moments().get(0)),
                           decision.at());
-                  consumer.accept(JobInfo.of(fleet, job.jobId(), job.facts(), standing));
+                  consumer.accept(
+                      JobInfo.of(fleet, current(view, job.jobId()), job.facts(), standing));
                 }
               }
             });
   }
 
   /** An inferred ending may have been overturned since. */
-  private static boolean stands(FleetView view, JobChange ending) {
+  private static boolean stands(FleetView view, long id, JobChange ending) {
     return ending.state() == JobState.COMPLETED
-        || (view.job(ending.jobId()).isEmpty()
-            && view.finished(ending.jobId())
-                .filter(job -> job.state() == JobState.COMPLETED)
-                .isEmpty());
+        || (view.job(id).isEmpty()
+            && view.finished(id).filter(job -> job.state() == JobState.COMPLETED).isEmpty());
   }
 
-  private Optional<Story> told(String fleet, long id, List<Instant> moments) {
-    return Story.of(fleet, id, backend.decisions().about(fleet, id, moments));
+  private Optional<Story> told(String fleet, long id, long formerId, List<Instant> moments) {
+    return Story.of(fleet, id, backend.decisions().about(fleet, List.of(id, formerId), moments));
   }
 
   private static Story untold(JobInfo job) {

@@ -36,6 +36,10 @@ final class MomentReader {
   private final Set<Long> seen = new HashSet<>();
   private final Map<JobState, Integer> counts = new EnumMap<>(JobState.class);
   private final Map<Long, Deque<Decisions.Entry>> queued = new HashMap<>();
+
+  /** The same stories, by the provisional ids that they began under. */
+  private final Map<Long, Deque<Decisions.Entry>> formerly = new HashMap<>();
+
   private Instant oldest;
   private int changes;
   private int held;
@@ -56,6 +60,10 @@ final class MomentReader {
         pools.putIfAbsent(pool.pool(), pool);
       } else if (change instanceof JobChange job) {
         note(job);
+        Deque<Decisions.Entry> inherited = queued.get(decision.heirOf(job));
+        if (inherited != null) {
+          formerly.put(job.jobId(), inherited);
+        }
       }
     }
     changes += decision.changes().size();
@@ -85,7 +93,7 @@ final class MomentReader {
         queued.put(job.jobId(), new ArrayDeque<>());
       }
     }
-    Deque<Decisions.Entry> story = queued.get(job.jobId());
+    Deque<Decisions.Entry> story = queued.getOrDefault(job.jobId(), formerly.get(job.jobId()));
     if (story != null) {
       story.push(new Decisions.Entry(oldest, job));
       held++;

@@ -9,6 +9,7 @@ import io.runnel.cli.api.Overview;
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Pools;
 import io.runnel.cli.api.Status;
+import io.runnel.cli.config.Forms;
 import io.runnel.scaler.FleetView;
 import io.runnel.scaler.NotReadyException;
 import io.runnel.schemas.Finding;
@@ -41,7 +42,11 @@ final class Operations {
             call -> jobs.find(known(call.part("fleet")), jobId(call))),
         Route.get(
             "/api/v1/fleets/:fleet/jobs/:id/history",
-            call -> jobs.story(known(call.part("fleet")), jobId(call))),
+            call ->
+                jobs.story(
+                    known(call.part("fleet")),
+                    jobId(call),
+                    call.parameter("repository", Forms::repository).orElse(null))),
         Route.get("/api/v1/fleets/:fleet/overview", call -> overview(known(call.part("fleet")))),
         Route.get(
             "/api/v1/fleets/:fleet/activity",

@@ -29,7 +29,7 @@ public record Activity(
       List<@Nullable Integer> running,
       List<@Nullable Integer> jobs) {}
 
-  /** A webhook or a pulled delivery, and what came of it. */
+  /** A webhook, a pulled delivery or a scale set's word on a job, and what came of it. */
   public record Delivery(
       Instant at,
       long job,

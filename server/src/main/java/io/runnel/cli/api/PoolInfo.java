@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A pool's size, and why.
  *
  * @param drainedBy what makes it drain; empty if it does not
+ * @param scaleSet the id of the scale set that it serves; null for a classic pool
  */
 public record PoolInfo(
     String fleet,
@@ -42,7 +43,57 @@ public record PoolInfo(
     Reason reason,
     String message,
     @Nullable Trouble trouble,
-    List<DrainedBy> drainedBy) {
+    List<DrainedBy> drainedBy,
+    @Nullable String scaleSet) {
+
+  public PoolInfo(
+      String fleet,
+      String id,
+      String cluster,
+      String namespace,
+      String name,
+      int desired,
+      int observed,
+      int reserved,
+      int running,
+      boolean available,
+      int idle,
+      int minRunners,
+      int maxRunners,
+      int minIdle,
+      String target,
+      @Nullable String scope,
+      @Nullable String group,
+      List<String> labels,
+      Reason reason,
+      String message,
+      @Nullable Trouble trouble,
+      List<DrainedBy> drainedBy) {
+    this(
+        fleet,
+        id,
+        cluster,
+        namespace,
+        name,
+        desired,
+        observed,
+        reserved,
+        running,
+        available,
+        idle,
+        minRunners,
+        maxRunners,
+        minIdle,
+        target,
+        scope,
+        group,
+        labels,
+        reason,
+        message,
+        trouble,
+        drainedBy,
+        null);
+  }
 
   /** An order for the pool, an order for its cluster, or its own spec. */
   public enum DrainedBy {
@@ -101,6 +152,7 @@ public record PoolInfo(
         pool.sizing().reason(),
         pool.sizing().message(),
         trouble,
-        drainedBy);
+        drainedBy,
+        Objects.toString(spec.set(), null));
   }
 }

@@ -5,6 +5,7 @@ import io.runnel.schemas.state.Cluster;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How everything stands at one moment. */
@@ -27,7 +28,13 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
       List<Unmatched> unmatched,
       List<Rejected> rejected,
       long setAside,
-      @Nullable Releases releases) {
+      @Nullable Releases releases,
+      List<ScaleSetInfo> scaleSets) {
+
+    /** A server of an earlier release names no scale sets. */
+    public FleetInfo {
+      scaleSets = Objects.requireNonNullElse(scaleSets, List.of());
+    }
 
     public FleetInfo(
         String name,
@@ -39,7 +46,16 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
         List<Rejected> rejected,
         long setAside) {
       this(
-          name, lastDeliveryAt, clusters, jobs, longestQueued, unmatched, rejected, setAside, null);
+          name,
+          lastDeliveryAt,
+          clusters,
+          jobs,
+          longestQueued,
+          unmatched,
+          rejected,
+          setAside,
+          null,
+          List.of());
     }
   }
 

@@ -13,9 +13,11 @@ import io.runnel.schemas.state.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,10 +45,13 @@ public record Story(
   /** Why a pool won or lost the job. */
   public record Considered(String pool, String why) {}
 
-  /** From the changes to one job, in the log's order. Empty if there are none. */
+  /**
+   * From the changes to one job under each id that it has had, in the log's order. Empty if there
+   * are none.
+   */
   public static Optional<Story> of(String fleet, long jobId, List<Decisions.Entry> changes) {
     Teller teller = new Teller();
-    changes.forEach(teller::add);
+    changes.stream().filter(entry -> entry.change().successor() == 0).forEach(teller::add);
     return teller.tell(fleet, jobId);
   }
 
@@ -57,6 +62,15 @@ public record Story(
 
   /** Folds changes, each of which gives only what was news at its time. */
   private static final class Teller {
+    /** These leave a job where it stands. */
+    private static final Set<Reason> NOTES =
+        EnumSet.of(
+            Reason.REPEAT,
+            Reason.LATE_EVENT,
+            Reason.ASSIGNED,
+            Reason.ASSIGNMENT_LAPSED,
+            Reason.SAME_JOB);
+
     private final List<Step> steps = new ArrayList<>();
     private Job.@Nullable Standing standing;
     private @Nullable JobFacts facts;
@@ -93,7 +107,7 @@ public record Story(
                 change.runner(),
                 wait.queuedAt(),
                 at);
-      } else if (change.reason() != Reason.REPEAT && change.reason() != Reason.LATE_EVENT) {
+      } else if (!NOTES.contains(change.reason())) {
         standing = after(standing, change, at);
       }
     }

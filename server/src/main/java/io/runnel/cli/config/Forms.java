@@ -45,7 +45,7 @@ public final class Forms {
     return matching(text, "[\\w.-]+", "an organization's name, such as acme");
   }
 
-  static String repository(String text) {
+  public static String repository(String text) {
     return matching(text, "[\\w.-]+/[\\w.-]+", "a repository, such as acme/app");
   }
 

@@ -6,6 +6,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.runnel.actuator.Actuator;
 import io.runnel.cli.admin.Backend;
 import io.runnel.cli.admin.Unavailable;
+import io.runnel.github.GitHub;
 import io.runnel.ingest.Diagnosis;
 import io.runnel.ingest.FleetSources;
 import io.runnel.ingest.Ingest;
@@ -114,6 +115,11 @@ final class Services implements Backend {
   @Override
   public Events events() {
     return ofScalerRole(Running::events);
+  }
+
+  @Override
+  public Optional<GitHub> github(String fleet) {
+    return Optional.ofNullable(sources.get(fleet)).map(FleetSources::github);
   }
 
   @Override

@@ -4,6 +4,8 @@ import { chart } from "./chart.js";
 import { html, show } from "./dom.js";
 import { between, clock, count, duration, plain, reason, sentence } from "./words.js";
 
+const SOURCES = { webhook: "webhook", pull: "pulled", scale_set: "scale set" };
+
 export function showNow({ at, obstacles, findings, pools, fleet }, activity) {
   const troubles = [
     ...obstacles.map((message) => ({ level: "fault", subject: "This process", message })),
@@ -12,11 +14,13 @@ export function showNow({ at, obstacles, findings, pools, fleet }, activity) {
   ];
   const level = troubles[0]?.level ?? "ok";
   const verdicts = { ok: "All is well", warning: `${count(troubles.length, "thing")} to look at`, fault: "Something needs mending" };
+  const sets = fleet.scaleSets;
   const facts = [
     `${pools.filter((pool) => pool.available).length} of ${count(pools.length, "pool")} available`,
     `${fleet.clusters.filter(({ liveness }) => liveness === "live").length} of ${count(fleet.clusters.length, "cluster")} reporting`,
-    fleet.lastDeliveryAt ? `last delivery ${between(fleet.lastDeliveryAt, at)} ago` : "no delivery yet",
-  ];
+    sets.length > 0 && `listening to ${sets.filter(({ session }) => session?.condition === "open").length} of ${count(sets.length, "scale set")}`,
+    fleet.lastDeliveryAt ? `last delivery ${between(fleet.lastDeliveryAt, at)} ago` : sets.length === 0 && "no delivery yet",
+  ].filter(Boolean);
   show(
     "health",
     html(`h2.verdict.${level}`, verdicts[level]),
@@ -41,7 +45,7 @@ export function showEarlier(moment, activity) {
   showFleet(moment, activity, []);
 }
 
-function showFleet({ at, jobs, pools, longestQueued }, activity, unmatched) {
+function showFleet({ at, jobs, pools, longestQueued, scaleSets = [] }, activity, unmatched) {
   show(
     "counts",
     figure(jobs.running, "running"),
@@ -51,6 +55,7 @@ function showFleet({ at, jobs, pools, longestQueued }, activity, unmatched) {
     figure(jobs.waiting, "awaiting approval"),
     figure(longestQueued.length ? between(longestQueued[0].queuedAt, at) : "–", "longest wait"),
   );
+  show("sets", scaleSets.length > 0 && [html("h2", "Scale sets"), html("div.card", html("ul", scaleSets.map(scaleSet)))]);
   show(
     "pools",
     pools.length
@@ -64,7 +69,7 @@ function showFleet({ at, jobs, pools, longestQueued }, activity, unmatched) {
   );
   const waits = [...longestQueued.map((job) => wait(job, at)), ...unmatched.map((kind) => wait(kind.oldest, at, kind.count - 1))];
   show("waits", list(waits, "No job is waiting for a pool's runner."));
-  show("deliveries", list(activity.deliveries.map(delivery), "None. Each webhook or pulled delivery appears here."));
+  show("deliveries", list(activity.deliveries.map(delivery), "None. What a scale set, a webhook or a pulled delivery says of a job appears here."));
   show("rejections", list(activity.rejections.map(rejection), "None lately."));
 }
 
@@ -79,6 +84,17 @@ function trouble({ level, subject, message, fix }) {
 
 function figure(value, caption) {
   return html("p", html(value === 0 ? "strong.quiet" : "strong", value.toLocaleString()), html("span.quiet", caption));
+}
+
+function scaleSet({ id, session, pools, running, queued, capacity, statistics }) {
+  return item(
+    [
+      html("strong", html("bdi", id)),
+      session ? html(`span.tag.${session.condition}`, `session ${session.condition}`) : html("span.tag", "no session yet"),
+    ],
+    `${running} running · ${queued} queued · capacity ${capacity}`,
+    [`Served by ${pools.join(", ")}.`, statistics && ` GitHub counts ${count(statistics.assigned, "job")}.`, session && ` ${session.message}`],
+  );
 }
 
 function poolCard(pool, activity) {
@@ -137,7 +153,7 @@ function wait(job, at, others = 0) {
 
 function delivery({ at, job, name, heard, message }) {
   return item(
-    [jobButton(job, name), html(`span.tag.${heard.status}`, plain(heard.status)), heard.source === "pull" && html("span.tag", "pulled")],
+    [jobButton(job, name), html(`span.tag.${heard.status}`, plain(heard.status)), html("span.quiet.small", SOURCES[heard.source])],
     clock(at),
     message,
   );

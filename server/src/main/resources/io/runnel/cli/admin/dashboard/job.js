@@ -3,11 +3,12 @@
 import { html, show } from "./dom.js";
 import { clock, duration, plain, sentence, state } from "./words.js";
 
-const SOURCES = { webhook: "by webhook", pull: "in a pulled delivery", check: "when asked", poll: "in a poll" };
+const SOURCES = { webhook: "by webhook", pull: "in a pulled delivery", check: "when asked", poll: "in a poll", scale_set: "in a message to the scale set" };
+const FIRST_PROVISIONAL_ID = 2 ** 52;
 
 export function showStory(job) {
   const facts = {
-    Job: job.id,
+    Job: job.id < FIRST_PROVISIONAL_ID ? job.id : `${job.id} (provisional, since a scale set does not tell GitHub's id)`,
     Repository: job.repository,
     Workflow: job.workflow,
     Labels: job.labels.join(", "),

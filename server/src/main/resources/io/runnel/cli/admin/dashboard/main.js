@@ -14,13 +14,18 @@ const PAUSE_PER_WORK = 10;
 let round = 0;
 let timer;
 let shown = {};
+let sought;
 
 function view() {
   return { span: "1h", ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
 }
 
+function address(changes) {
+  return new URLSearchParams(Object.entries({ ...view(), ...changes }).filter(([, value]) => value));
+}
+
 function go(changes) {
-  location.hash = new URLSearchParams(Object.entries({ ...view(), ...changes }).filter(([, value]) => value));
+  location.hash = address(changes);
 }
 
 async function refresh() {
@@ -39,14 +44,14 @@ async function refresh() {
   }
 }
 
-async function update({ fleet, at, span, job }, isCurrent) {
+async function update({ fleet, at, span, job, repository }, isCurrent) {
   const { fleets } = await get(["fleets"]);
   if (!isCurrent()) return;
   fleet ??= fleets[0];
   showFleets(fleets, fleet);
   // If this fleet cannot be read, the board of another must not stand in for it.
   if (fleet !== shown.fleet) shown = {};
-  const story = updateStory(fleet, job, isCurrent);
+  const story = updateStory(fleet, job, repository, isCurrent);
   const key = JSON.stringify([fleet, at, span]);
   // The past does not change, so it is read once.
   if (!at || key !== shown.key) {
@@ -63,18 +68,25 @@ async function update({ fleet, at, span, job }, isCurrent) {
   await story;
 }
 
-async function updateStory(fleet, id, isCurrent) {
+async function updateStory(fleet, id, repository, isCurrent) {
   const dialog = byId("job");
   if (!id) return dialog.close();
+  // With the repository Runnel may call GitHub, which must not happen on every refresh.
+  const key = JSON.stringify([fleet, id, repository]);
+  if (repository && dialog.open && key === sought) return;
   if (!dialog.open) {
     showNoStory(id, "Asking Runnel…");
     dialog.showModal();
   }
   try {
-    const story = await get(["fleets", fleet, "jobs", id, "history"]);
-    if (isCurrent()) showStory(story);
+    const story = await get(["fleets", fleet, "jobs", id, "history"], { repository });
+    if (!isCurrent()) return;
+    showStory(story);
+    if (repository) location.replace(`#${address({ job: story.id, repository: null })}`);
   } catch (error) {
-    if (isCurrent()) showNoStory(id, error.message);
+    if (!isCurrent()) return;
+    showNoStory(id, error.message);
+    sought = key;
   }
 }
 
@@ -126,7 +138,7 @@ onSubmit("login", (value) => {
   token.set(value);
   refresh();
 });
-onSubmit("find", (value) => go({ job: value.match(/(?:^|\/jobs?\/)(\d+)/)[1] }));
+onSubmit("find", (value) => go({ job: value.match(/(?:^|\/jobs?\/)(\d+)/)[1], repository: value.match(/([^/]+\/[^/]+)\/actions\//)?.[1] }));
 byId("fleet").addEventListener("change", ({ target }) => go({ fleet: target.value }));
 byId("span").addEventListener("change", ({ target }) => go({ span: target.value }));
 byId("at").addEventListener("change", ({ target }) => {
@@ -134,7 +146,7 @@ byId("at").addEventListener("change", ({ target }) => {
 });
 byId("live").addEventListener("click", () => go({ at: null }));
 byId("close").addEventListener("click", () => byId("job").close());
-byId("job").addEventListener("close", () => view().job && go({ job: null }));
+byId("job").addEventListener("close", () => view().job && go({ job: null, repository: null }));
 byId("board").addEventListener("click", ({ target }) => {
   const job = target.closest("button.job")?.value;
   const at = target.dataset.at;
