@@ -17,6 +17,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -32,6 +35,7 @@ public final class Transport {
   @Internal public static final Duration TIMEOUT = ofSeconds(15);
 
   private static final int MAX_ANSWER_BYTES = 32 << 20;
+  private static final int WORKERS = 2;
 
   static {
     // The JDK otherwise drops the password of HTTPS_PROXY without a word.
@@ -120,12 +124,31 @@ public final class Transport {
           HttpClient.newBuilder()
               .version(HttpClient.Version.HTTP_1_1)
               .connectTimeout(CONNECT_TIMEOUT)
+              .executor(workers())
               .proxy(
                   proxy == null ? HttpClient.Builder.NO_PROXY : ProxySelector.of(proxy.address()));
       client = (pem.isBlank() ? builder : builder.sslContext(Trust.including(pem))).build();
       trusted = pem;
     }
     return client;
+  }
+
+  /** The JDK's own pool would start a thread for each of hundreds of calls that begin together. */
+  private static Executor workers() {
+    var workers =
+        new ThreadPoolExecutor(
+            WORKERS,
+            WORKERS,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = new Thread(task, "github-http");
+              thread.setDaemon(true);
+              return thread;
+            });
+    workers.allowCoreThreadTimeOut(true);
+    return workers;
   }
 
   private static String describe(Throwable cause) {

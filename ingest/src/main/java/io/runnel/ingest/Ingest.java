@@ -1,5 +1,7 @@
 package io.runnel.ingest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.log.Events;
@@ -18,7 +20,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ingest role: every replica takes webhooks, and one for each fleet pulls, polls and repairs.
+ * The ingest role: every replica takes webhooks, and one for each fleet pulls, polls, repairs and
+ * listens to scale sets.
  */
 public final class Ingest implements AutoCloseable {
   /**
@@ -27,8 +30,13 @@ public final class Ingest implements AutoCloseable {
    * @param host "0.0.0.0" for every interface
    * @param port 0 for any free one
    * @param allowUnsigned whether a fleet that has no webhook secret takes deliveries unchecked
+   * @param dryRun whether scale sets are left to whoever serves them now
    */
-  public record Options(String host, int port, boolean allowUnsigned) {}
+  public record Options(String host, int port, boolean allowUnsigned, boolean dryRun) {
+    public Options(String host, int port, boolean allowUnsigned) {
+      this(host, port, allowUnsigned, false);
+    }
+  }
 
   private final @Nullable WebhookServer webhooks;
   private final @Nullable Ownership ownership;
@@ -51,6 +59,9 @@ public final class Ingest implements AutoCloseable {
     WebhookServer webhooks =
         listens ? new WebhookServer(options, fleets, events, meters, Clock.systemUTC()) : null;
     List<FleetSources> asking = fleets.stream().filter(fleet -> fleet.github() != null).toList();
+    var manner =
+        Listeners.Manner.of(
+            requireNonNullElse(System.getenv("HOSTNAME"), "localhost"), options.dryRun());
     NewerRecords newer = new NewerRecords(meters);
     Ownership ownership =
         asking.isEmpty()
@@ -59,7 +70,7 @@ public final class Ingest implements AutoCloseable {
                 log,
                 asking,
                 newer,
-                (fleet, cursors) -> new Inquiries(fleet, cursors, events, meters, started));
+                (fleet, cursors) -> new Inquiries(fleet, cursors, events, meters, started, manner));
     return new Ingest(webhooks, ownership, probe(log, fleets));
   }
 

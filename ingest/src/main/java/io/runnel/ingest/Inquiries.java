@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** All that the owning replica asks GitHub for one fleet: pull, poll and repair. */
+/** All that the owning replica asks GitHub for one fleet: pull, poll, repair and its scale sets. */
 final class Inquiries implements AutoCloseable {
   /** Long enough for the questions of one tick to be merged. */
   private static final Duration REPAIR_INTERVAL = Duration.ofMillis(250);
@@ -25,15 +25,22 @@ final class Inquiries implements AutoCloseable {
   private final Routines polls;
 
   private final Repair repair;
+  private final Listeners listeners;
 
   Inquiries(
-      FleetSources fleet, Cursors cursors, Events events, MeterRegistry meters, Instant started) {
+      FleetSources fleet,
+      Cursors cursors,
+      Events events,
+      MeterRegistry meters,
+      Instant started,
+      Listeners.Manner manner) {
     GitHub github = requireNonNull(fleet.github());
     Appender updates = new Appender(fleet.name(), events, meters);
     health = new Health(fleet.name(), meters);
     routines = new Routines("ingest-" + fleet.name(), health);
     polls = new Routines("poll-" + fleet.name(), health);
     repair = new Repair(github, updates, health);
+    listeners = new Listeners(fleet.name(), github, events, meters, manner);
     routines.repeat("repair", REPAIR_INTERVAL, repair);
 
     FleetSources.Pull pull = fleet.pull();
@@ -64,7 +71,13 @@ final class Inquiries implements AutoCloseable {
   }
 
   void ask(Request.Question question) {
-    repair.ask(question);
+    if (question instanceof Request.Listen wish) {
+      listeners.listen(wish);
+    } else if (question instanceof Request.StopListening stop) {
+      listeners.stop(stop.set());
+    } else {
+      repair.ask(question);
+    }
   }
 
   List<Finding> findings() {
@@ -73,6 +86,7 @@ final class Inquiries implements AutoCloseable {
 
   @Override
   public void close() {
+    listeners.close();
     polls.close();
     routines.close();
   }

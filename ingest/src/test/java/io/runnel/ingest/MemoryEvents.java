@@ -3,6 +3,7 @@ package io.runnel.ingest;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.log.Events;
+import io.runnel.schemas.log.FleetFormat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,6 +16,7 @@ final class MemoryEvents implements Events {
 
   final List<Appended> appended = Collections.synchronizedList(new ArrayList<>());
   volatile boolean down;
+  volatile FleetFormat format = FleetFormat.NEWEST;
   volatile CompletableFuture<Void> confirmation = CompletableFuture.completedFuture(null);
 
   @Override
@@ -24,6 +26,11 @@ final class MemoryEvents implements Events {
     }
     appended.add(new Appended(fleet, input));
     return confirmation;
+  }
+
+  @Override
+  public FleetFormat format(String fleet) {
+    return format;
   }
 
   <T> List<T> all(Class<T> type) {

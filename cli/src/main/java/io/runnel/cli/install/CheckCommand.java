@@ -121,7 +121,7 @@ public final class CheckCommand extends Subcommand {
                 fleet ->
                     "Fleet "
                         + fleet.name()
-                        + " has no webhookSecrets, pull or poll, so the ingest role will not start with it.")
+                        + " has no credentials and no webhookSecrets, so the ingest role will not start with it.")
             .forEach(message -> warnings.add(new Problem(file.toString(), 0, message)));
       }
     }

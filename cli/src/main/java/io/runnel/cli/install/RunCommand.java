@@ -172,7 +172,8 @@ public final class RunCommand extends Subcommand {
         running.contains(Role.ACTUATOR)
             ? cluster.options(storage, dryRun, config.timing(), environment())
             : null,
-        scaler());
+        scaler(),
+        dryRun);
   }
 
   private ScalerOptions scaler() {
@@ -202,8 +203,8 @@ public final class RunCommand extends Subcommand {
               .formatted(
                   fleet.name(),
                   fromFile
-                      ? "Give it webhookSecrets, pull or poll."
-                      : "Set GITHUB_WEBHOOK_SECRET_TOKEN to the hook's secret, or name fleets in a --config file."));
+                      ? "Give it a token or an app for scale sets, or webhookSecrets."
+                      : "Set GITHUB_WEBHOOK_SECRET_TOKEN to the hook's secret or GITHUB_TOKEN to a token for scale sets, or name fleets in a --config file."));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.runnel.github.scalesets;
 
 import static io.runnel.github.scalesets.Service.SETS;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.runnel.github.GitHub;
@@ -64,7 +65,8 @@ public final class ScaleSets {
 
   /** The set of this name in the named group, or in the default one for null. */
   public Optional<ScaleSet> find(@Nullable String group, String name) {
-    return find(groupId(group), name);
+    return Service.await(
+        "find " + describe(name), groupId(group).thenCompose(id -> find(id, name)));
   }
 
   /**
@@ -72,8 +74,21 @@ public final class ScaleSets {
    * either what it {@link ScaleSet#lacks}.
    */
   public ScaleSet findOrCreate(@Nullable String group, String name, List<String> labels) {
-    long groupId = groupId(group);
-    return find(groupId, name).orElseGet(() -> create(groupId, name, labels));
+    return Service.await("find or create " + describe(name), obtain(group, name, labels));
+  }
+
+  /** As {@link #findOrCreate}, with no thread waiting. */
+  public CompletableFuture<ScaleSet> obtain(
+      @Nullable String group, String name, List<String> labels) {
+    return groupId(group)
+        .thenCompose(
+            id ->
+                find(id, name)
+                    .thenCompose(
+                        found ->
+                            found.isPresent()
+                                ? completedFuture(found.get())
+                                : create(id, name, labels)));
   }
 
   /** Fails with SESSION_TAKEN while another is open, even one of the same owner. */
@@ -96,18 +111,22 @@ public final class ScaleSets {
     return SetRunners.delete(service, id);
   }
 
-  private Optional<ScaleSet> find(long groupId, String name) {
+  private CompletableFuture<Optional<ScaleSet>> find(long groupId, String name) {
     Request request =
         Request.of("find_scale_set", "find " + describe(name), "GET", SETS)
             .with("runnerGroupId", groupId)
             .with("name", name);
-    return service.call(request).list(Sets.class).stream()
-        .filter(set -> set.name().equalsIgnoreCase(name))
-        .findFirst()
-        .map(Found::toSet);
+    return service
+        .send(request)
+        .thenApply(
+            reply ->
+                reply.list(Sets.class).stream()
+                    .filter(set -> set.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .map(Found::toSet));
   }
 
-  private ScaleSet create(long groupId, String name, List<String> labels) {
+  private CompletableFuture<ScaleSet> create(long groupId, String name, List<String> labels) {
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     List<Label> all =
         Stream.concat(Stream.of(name), labels.stream())
@@ -115,21 +134,23 @@ public final class ScaleSets {
             .map(label -> new Label("System", label))
             .toList();
     // A pod has its runner's version from its image, and would update itself for every job.
-    Reply reply =
-        service.call(
-            Request.of("create_scale_set", "create " + describe(name), "POST", SETS)
-                .sending(new Wish(name, groupId, all, new Setting(true))));
-    if (reply.status() == 400 || reply.status() == 409) {
-      // Another process may have been first.
-      return find(groupId, name).orElseThrow(reply::failure);
-    }
-    return reply.as(Found.class).toSet();
+    Request request =
+        Request.of("create_scale_set", "create " + describe(name), "POST", SETS)
+            .sending(new Wish(name, groupId, all, new Setting(true)));
+    // Another process may have been first.
+    return service
+        .send(request)
+        .thenCompose(
+            reply ->
+                reply.status() == 400 || reply.status() == 409
+                    ? find(groupId, name).thenApply(found -> found.orElseThrow(reply::failure))
+                    : completedFuture(reply.as(Found.class).toSet()));
   }
 
-  private long groupId(@Nullable String name) {
+  private CompletableFuture<Long> groupId(@Nullable String name) {
     Scope scope = service.scope();
     if (name == null || scope.kind() == Scope.Kind.REPOSITORY) {
-      return DEFAULT_GROUP;
+      return completedFuture(DEFAULT_GROUP);
     }
     String group = "runner group \"" + Text.printable(name) + "\"";
     Request request =
@@ -139,14 +160,23 @@ public final class ScaleSets {
                 "GET",
                 "/_apis/runtime/runnergroups/")
             .with("groupName", name);
-    return service.call(request).list(Groups.class).stream()
-        .filter(found -> found.name().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new GitHubException(
-                    404, "The " + scope + " has no " + group + ". Create it, or name another."))
-        .id();
+    return service
+        .send(request)
+        .thenApply(
+            reply ->
+                reply.list(Groups.class).stream()
+                    .filter(found -> found.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            new GitHubException(
+                                404,
+                                "The "
+                                    + scope
+                                    + " has no "
+                                    + group
+                                    + ". Create it, or name another."))
+                    .id());
   }
 
   private String describe(String name) {

@@ -18,13 +18,17 @@ record Service(ServiceAccess access, Scope scope) {
 
   /** As {@link #send}, and waits. */
   Reply call(Request request) {
+    return await(request.purpose(), send(request));
+  }
+
+  static <T> T await(String purpose, CompletableFuture<T> result) {
     try {
-      return send(request).get();
+      return result.get();
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new GitHubException(0, "Could not " + request.purpose() + ": interrupted.");
+      throw new GitHubException(0, "Could not " + purpose + ": interrupted.");
     }
   }
 

@@ -31,7 +31,8 @@ public record FleetConfig(
     return new FleetSources(name, List.copyOf(webhookSecrets), github, pull, poll);
   }
 
+  /** Credentials are enough: they bring the jobs of scale sets, and pull and poll need them. */
   public boolean hearsOfJobs() {
-    return !webhookSecrets.isEmpty() || pull != null || poll != null;
+    return !webhookSecrets.isEmpty() || credentials != null;
   }
 }

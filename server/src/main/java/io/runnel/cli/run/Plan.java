@@ -22,7 +22,8 @@ public record Plan(
     Storage storage,
     Ports ports,
     @Nullable ActuatorOptions actuator,
-    ScalerOptions scaler) {
+    ScalerOptions scaler,
+    boolean dryRun) {
 
   public Plan(
       Set<Role> roles,
@@ -31,7 +32,15 @@ public record Plan(
       Storage storage,
       Ports ports,
       @Nullable ActuatorOptions actuator) {
-    this(roles, config, fleets, storage, ports, actuator, ScalerOptions.DEFAULTS);
+    this(
+        roles,
+        config,
+        fleets,
+        storage,
+        ports,
+        actuator,
+        ScalerOptions.DEFAULTS,
+        actuator != null && actuator.dryRun());
   }
 
   /** Without bootstrap servers, the embedded broker keeps the log in the data directory. */

@@ -236,7 +236,10 @@ public final class Server implements AutoCloseable {
     InetSocketAddress address = plan.ports().webhook();
     var options =
         new Ingest.Options(
-            address.getAddress().getHostAddress(), address.getPort(), plan.ports().allowUnsigned());
+            address.getAddress().getHostAddress(),
+            address.getPort(),
+            plan.ports().allowUnsigned(),
+            plan.dryRun());
     try {
       Ingest ingest =
           open(Ingest.start(options, List.copyOf(sources.values()), log, events, meters));
@@ -282,7 +285,7 @@ public final class Server implements AutoCloseable {
         "Ready: {} for {}{}. {}Admin: {}",
         plan.roles().stream().map(Role::toString).collect(Collectors.joining(", ")),
         (sources.size() == 1 ? "fleet " : "fleets ") + String.join(", ", sources.keySet()),
-        plan.actuator() != null && plan.actuator().dryRun() ? ", as a dry run" : "",
+        plan.dryRun() ? ", as a dry run" : "",
         webhookUrl == null
             ? ""
             : "Webhooks: "

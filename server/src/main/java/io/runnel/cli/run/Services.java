@@ -134,7 +134,7 @@ final class Services implements Backend {
                 subject,
                 String.join(" ", obstacles),
                 "Mend the other faults. If there are none, wait a moment, and read this process's log."));
-    if (plan.actuator() != null && plan.actuator().dryRun()) {
+    if (plan.dryRun()) {
       findings.add(
           Finding.warning(
               "dry run",
