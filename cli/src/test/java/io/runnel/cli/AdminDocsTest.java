@@ -54,6 +54,7 @@ class AdminDocsTest {
     runnel.awaitState(ended, "running");
     runnel.stage.github.jobs().finish(ended);
     runnel.awaitState(ended, "completed");
+    runnel.awaitState(runnel.queueInSet("acme/app", "assigned"), "running");
     runnel.queue("acme/app", "misfit", "tpu");
     Stream.of("second", "third")
         .forEach(name -> runnel.awaitState(runnel.queue("acme/app", name, "gpu"), "running"));

@@ -60,7 +60,7 @@ class DashboardTest {
 
   @BeforeEach
   void open() {
-    browser.emulate(1200, 1060, "light");
+    browser.emulate(1200, 1400, "light");
     browser.open(runnel.url());
     browser.awaitText("#pools", "build-small");
   }
@@ -86,11 +86,16 @@ class DashboardTest {
     second.subList(0, 3).forEach(runnel.stage.github.jobs()::finish);
     start("acme/web", "medium", "bundle", "browser tests");
 
-    browser.awaitText("#counts", "8 running", "2 in the backlog");
+    Stream.of("compile", "test (1)", "test (2)")
+        .forEach(name -> runnel.awaitState(runnel.queueInSet("acme/app", name), "running"));
+
+    browser.awaitText("#counts", "11 running", "2 in the backlog");
+    browser.awaitText("#sets", "acme/builders session open", "3 running · 0 queued · capacity 10");
     browser.awaitText(GPU_CARD, "2 desired 2 running 0 queued", "at its maximum of 2");
     browser.awaitText("#waits", "benchmark", "Every matching pool is full");
-    browser.awaitText("#deliveries", "browser tests in progress");
-    browser.awaitText("#health", "All is well", "5 of 5 pools available");
+    browser.awaitText("#deliveries", "test (2) in progress", "scale set");
+    browser.awaitText(
+        "#health", "All is well", "7 of 7 pools available", "listening to 1 of 1 scale set");
     assertThat(
             browser
                 .run("return document.querySelector(arguments[0]).ariaLabel", GPU_CARD + " svg")
@@ -113,12 +118,38 @@ class DashboardTest {
     browser.click(GPU_CARD + " rect:first-of-type");
     browser.awaitText("#counts", "0 running");
     browser.click("#live");
-    browser.awaitText("#counts", "8 running", "0 in the backlog");
+    browser.awaitText("#counts", "11 running", "0 in the backlog");
 
     browser.enter("#find input", "https://github.com/acme/models/actions/runs/1/job/" + waiting);
     browser.awaitText(
         "#story", "benchmark running", "Pools full", "Started", "Waited", "Node", "actions-runner");
     browser.screenshot("job");
+  }
+
+  @Test
+  void aScaleSetsJobThatNoWebhookNamedIsFoundByItsAddress() throws IOException {
+    runnel.stage.sendWebhooks(false);
+    long job = runnel.queueInSet("acme/web", MARKUP + " in a set");
+    try {
+      browser.awaitText("#deliveries", MARKUP + " in a set in progress");
+    } finally {
+      runnel.stage.sendWebhooks(true);
+    }
+
+    browser.enter("#find input", "https://git.example.com/acme/web/actions/runs/1/job/" + job);
+
+    browser.awaitText(
+        "#story",
+        MARKUP + " in a set running",
+        "provisional",
+        "assigned to the scale set acme/builders",
+        "in a message to the scale set");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(browser.run("return location.hash").asString())
+                    .doesNotContain("repository"));
+    browser.screenshot("set-job");
   }
 
   @Test

@@ -11,7 +11,9 @@ class DemoCommandTest {
     Shell.Result demo = new Shell().run("demo --once --json");
 
     assertThat(demo.exitCode()).as(demo.err()).isZero();
-    assertThat(demo.err()).contains("stand-ins", "Only build-medium shrank");
+    assertThat(demo.err())
+        .contains("stand-ins", "Only build-medium shrank")
+        .containsPattern("acme/builders +open +3 +0 ");
     JsonNode outcome = demo.json();
     assertThat(outcome.get("succeeded").asInt())
         .isEqualTo(outcome.get("jobs").size())

@@ -38,7 +38,15 @@ final class LiveRunnel implements AutoCloseable {
   LiveRunnel() {
     server.start();
     stage.deliverTo(URI.create(server.webhookUrl() + "/webhook/demo"));
-    await().atMost(PATIENCE).until(() -> json("/api/v1/pools").path("pools").size() == 5);
+    await().atMost(PATIENCE).until(() -> json("/api/v1/pools").path("pools").size() == 7);
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                json("/api/v1/status")
+                    .at("/fleets/0/scaleSets/0/session/condition")
+                    .asString("")
+                    .equals("open"));
   }
 
   String url() {
@@ -47,6 +55,10 @@ final class LiveRunnel implements AutoCloseable {
 
   long queue(String repository, String name, String label) {
     return stage.github.jobs().queue(JobSpec.of(repository, "self-hosted", label).named(name));
+  }
+
+  long queueInSet(String repository, String name) {
+    return stage.github.jobs().queue(JobSpec.of(repository, "builders").named(name));
   }
 
   void awaitState(long job, String state) {

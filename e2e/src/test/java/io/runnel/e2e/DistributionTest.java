@@ -89,7 +89,9 @@ class DistributionTest {
   private static void assertDemoPlays(Program runnel) {
     JsonNode outcome = JsonMapper.shared().readTree(runnel.output("demo", "--once", "--json"));
 
-    assertThat(outcome.path("jobs")).as("six on ARC's pools, and one on Runnel's own").hasSize(7);
+    assertThat(outcome.path("jobs"))
+        .as("three on a scale set, six on ARC's pools, and one on a classic pool")
+        .hasSize(10);
     assertThat(outcome.path("pools"))
         .isNotEmpty()
         .allMatch(pool -> pool.path("desired").equals(pool.path("minRunners")));

@@ -55,7 +55,6 @@ public final class DemoCommand extends Subcommand {
         stop().await();
         return 0;
       }
-      stage.deliverTo(URI.create(server.webhookUrl() + "/webhook/demo"));
       var play =
           new DemoPlay(
               stage,
@@ -63,12 +62,12 @@ public final class DemoCommand extends Subcommand {
               narrator,
               stop().asked(),
               once ? Duration.ZERO : TIME_TO_READ);
-      DemoPlay.Outcome outcome = play.play();
+      DemoPlay.Outcome outcome = play.play(URI.create(server.webhookUrl() + "/webhook/demo"));
       if (json) {
         console.json(outcome);
       }
       if (!once) {
-        invite(narrator, server, outcome);
+        invite(narrator, server, stage.addressOf(outcome.jobs().get(0)));
         play.keepWatching();
       }
     } catch (CancellationException e) {
@@ -77,7 +76,7 @@ public final class DemoCommand extends Subcommand {
     return 0;
   }
 
-  private static void invite(Console console, Server server, DemoPlay.Outcome outcome) {
+  private static void invite(Console console, Server server, String firstJob) {
     String ask =
         server.adminUrl().endsWith(":" + DemoStage.ADMIN_PORT)
             ? ""
@@ -92,8 +91,7 @@ public final class DemoCommand extends Subcommand {
     console.blank();
     console.line("Then watch the dashboard at " + server.adminUrl() + ", or ask Runnel:");
     console.blank();
-    for (String command :
-        List.of("status", "explain 42", "explain " + outcome.jobs().get(0), "doctor")) {
+    for (String command : List.of("status", "explain 42", "explain " + firstJob, "doctor")) {
       console.line("  ./runnel " + command + ask);
     }
     console.blank();

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.cli.api.PoolInfo;
 import io.runnel.cli.api.Pools;
+import io.runnel.cli.api.Status;
 import io.runnel.cli.command.AdminClient;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
 import io.runnel.cli.operations.StatusCommand;
 import io.runnel.sandbox.github.Fate;
+import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.schemas.Durations;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,6 +25,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -29,10 +33,13 @@ import java.util.stream.IntStream;
  * effect, so the play fails if Runnel does. A stop throws a CancellationException.
  */
 final class DemoPlay {
+  private static final String SET = "builders";
+  private static final String SPOT = "spot";
+  private static final String ON_DEMAND = "on-demand";
   private static final String SMALL = "build-small";
   private static final String MEDIUM = "build-medium";
   private static final String GPU = "gpu";
-  private static final int POOLS = 5;
+  private static final int POOLS = 7;
   private static final Duration PATIENCE = ofSeconds(60);
   private static final Duration POLL = Duration.ofMillis(100);
 
@@ -47,6 +54,7 @@ final class DemoPlay {
   private final Map<String, PoolInfo> pools = new TreeMap<>();
   private final Map<String, String> shown = new HashMap<>();
   private final List<Long> jobs = new ArrayList<>();
+  private Predicate<PoolInfo> inView = pool -> pool.scaleSet() != null;
 
   /** By the stand-in GitHub's own ledger, and the pools as Runnel has them at the end. */
   record Outcome(int succeeded, int interrupted, List<Long> jobs, List<PoolInfo> pools) {}
@@ -64,16 +72,21 @@ final class DemoPlay {
     this.stop = stop;
   }
 
-  Outcome play() throws InterruptedException {
-    say("The cluster has four of ARC's autoscalers, unchanged, with overlapping labels.");
-    console.line("Runnel adopts them, beside a RunnerPool of its own.");
-    until("the warm runner", () -> pools.size() == POOLS && pool(SMALL).idle() == 1);
+  Outcome play(URI webhook) throws InterruptedException {
+    scaleSet();
+
+    say(
+        "Runnel also takes webhooks, and GitHub now sends them. The cluster has four of ARC's autoscalers, with overlapping labels.");
+    console.line("Runnel has adopted them unchanged, beside a classic pool of its own.");
+    stage.deliverTo(webhook);
+    inView = pool -> true;
+    until("the warm runner", () -> pool(SMALL).idle() == 1);
     sixJobs();
     say(
         "The jobs on "
             + MEDIUM
             + " finish. Their labels fit every pool, so only the runner's name tells which must shrink.");
-    List<Long> staying = jobs.stream().filter(job -> !runsOn(job, MEDIUM)).toList();
+    List<Long> staying = jobs.stream().filter(job -> runsOn(job, SMALL)).toList();
     jobs.stream().filter(job -> runsOn(job, MEDIUM)).forEach(stage.github.jobs()::finish);
     until(MEDIUM + " to empty", () -> pool(MEDIUM).desired() == 0 && stage.podsOf(MEDIUM) == 0);
     until(
@@ -100,6 +113,42 @@ final class DemoPlay {
     }
   }
 
+  private void scaleSet() throws InterruptedException {
+    say(
+        "The pools "
+            + SPOT
+            + " and "
+            + ON_DEMAND
+            + " serve the scale set "
+            + SET
+            + ". Runnel makes the set at GitHub and listens to it, with no webhook.");
+    until(
+        "a session with the set",
+        () ->
+            pools.size() == POOLS
+                && stage.github.scaleSets().named(SET).filter(HostedSet::isPolled).isPresent());
+
+    say(
+        "Three jobs have runs-on: "
+            + SET
+            + ". "
+            + SPOT
+            + " has the higher priority and room for two, so the third spills to "
+            + ON_DEMAND
+            + ".");
+    IntStream.range(0, 3).forEach(i -> queue(SET));
+    until(
+        "the three jobs to start",
+        () -> pool(SPOT).running() == 2 && pool(ON_DEMAND).running() == 1);
+    StatusCommand.scaleSets(console, admin.get("status", Status.class).fleets().get(0).scaleSets());
+
+    say("They finish. Each runner takes one job, and its pod goes with it.");
+    jobs.forEach(stage.github.jobs()::finish);
+    until(
+        "their pods to go",
+        () -> running() == 0 && stage.podsOf(SPOT) + stage.podsOf(ON_DEMAND) == 0);
+  }
+
   private void sixJobs() throws InterruptedException {
     say(
         "Six jobs ask for [self-hosted]. Three come one by one, and each finds the warm runner of "
@@ -120,9 +169,7 @@ final class DemoPlay {
             + MEDIUM
             + ", which has the fewest labels to spare.");
     IntStream.range(0, 3).forEach(i -> queue("self-hosted"));
-    until(
-        "all six jobs to start",
-        () -> pools.values().stream().mapToInt(PoolInfo::running).sum() == jobs.size());
+    until("all six jobs to start", () -> running() == 6);
   }
 
   private void withoutArc() throws InterruptedException {
@@ -162,6 +209,10 @@ final class DemoPlay {
 
   private boolean runsOn(long job, String pool) {
     return stage.github.jobs().get(job).runnerName().orElse("").startsWith(pool);
+  }
+
+  private int running() {
+    return pools.values().stream().mapToInt(PoolInfo::running).sum();
   }
 
   private boolean isAtRest() {
@@ -214,7 +265,7 @@ final class DemoPlay {
     for (PoolInfo pool : now) {
       pools.put(pool.name(), pool);
       String line = "  %-13s size %d   %s".formatted(pool.name(), pool.desired(), pool.message());
-      if (!line.equals(shown.put(pool.name(), line))) {
+      if (inView.test(pool) && !line.equals(shown.put(pool.name(), line))) {
         console.line(line);
       }
     }

@@ -19,6 +19,7 @@ import io.runnel.sandbox.Loopback;
 import io.runnel.sandbox.cluster.InMemoryApiServer;
 import io.runnel.sandbox.cluster.StandInArc;
 import io.runnel.sandbox.cluster.StandInKubelet;
+import io.runnel.sandbox.github.Job;
 import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Timing;
 import java.io.IOException;
@@ -45,7 +46,7 @@ final class DemoStage implements AutoCloseable {
   private final InMemoryApiServer cluster = InMemoryApiServer.start();
   final StandInKubelet kubelet = StandInKubelet.start(cluster.client(), NAMESPACE, github);
   private final StandInArc arc = StandInArc.start(cluster.client(), NAMESPACE, github);
-  private final io.runnel.sandbox.github.Hook hook = github.addHook(ORGANIZATION);
+  final io.runnel.sandbox.github.Hook hook = github.addHook(ORGANIZATION).active(false);
   private final Path directory;
 
   DemoStage() {
@@ -79,8 +80,16 @@ final class DemoStage implements AutoCloseable {
         new ActuatorOptions("local", cluster.client(), NAMESPACE, true, null, false, timing));
   }
 
+  /** Until this is called, GitHub sends no webhook. */
   void deliverTo(URI webhook) {
-    hook.deliverTo(webhook, SECRET);
+    hook.deliverTo(webhook, SECRET).active(true);
+  }
+
+  /** The job's page, as GitHub would have it. */
+  String addressOf(long id) {
+    Job job = github.jobs().get(id);
+    return "%s/%s/actions/runs/%d/job/%d"
+        .formatted(github.url(), job.spec().repository(), job.runId(), id);
   }
 
   /** The pods that the cluster has bound to a node, running or not. */

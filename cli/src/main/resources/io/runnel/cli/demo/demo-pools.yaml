@@ -1,8 +1,30 @@
-# The demo's cluster: four of ARC's pools, whose labels overlap, and one pool that needs no ARC.
+# The demo's cluster: two pools that serve one scale set, four of ARC's pools whose labels overlap,
+# and a classic pool that needs no ARC.
 ---
 apiVersion: v1
 kind: Namespace
 metadata: {name: ci}
+---
+apiVersion: runnel.io/v1alpha1
+kind: RunnerPool
+metadata: {name: spot, namespace: ci}
+spec:
+  organization: acme
+  scaleSet: {name: builders}
+  priority: 1
+  maxRunners: 2
+  scaleDownDelay: 0s
+  template: {}
+---
+apiVersion: runnel.io/v1alpha1
+kind: RunnerPool
+metadata: {name: on-demand, namespace: ci}
+spec:
+  organization: acme
+  scaleSet: {name: builders}
+  maxRunners: 8
+  scaleDownDelay: 0s
+  template: {}
 ---
 apiVersion: actions.summerwind.dev/v1alpha1
 kind: HorizontalRunnerAutoscaler

@@ -18,6 +18,10 @@ public final class SharedStage implements AutoCloseable {
     stage.deliverTo(webhook);
   }
 
+  public void sendWebhooks(boolean on) {
+    stage.hook.active(on);
+  }
+
   @Override
   public void close() {
     stage.close();
