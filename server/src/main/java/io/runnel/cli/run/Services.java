@@ -6,6 +6,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.runnel.actuator.Actuator;
 import io.runnel.cli.admin.Backend;
 import io.runnel.cli.admin.Unavailable;
+import io.runnel.github.GitHub;
 import io.runnel.ingest.Diagnosis;
 import io.runnel.ingest.FleetSources;
 import io.runnel.ingest.Ingest;
@@ -117,6 +118,11 @@ final class Services implements Backend {
   }
 
   @Override
+  public Optional<GitHub> github(String fleet) {
+    return Optional.ofNullable(sources.get(fleet)).map(FleetSources::github);
+  }
+
+  @Override
   public List<Finding> findings(List<String> fleets) {
     List<Finding> findings = new ArrayList<>();
     List<String> obstacles = obstacles();
@@ -128,7 +134,7 @@ final class Services implements Backend {
                 subject,
                 String.join(" ", obstacles),
                 "Mend the other faults. If there are none, wait a moment, and read this process's log."));
-    if (plan.actuator() != null && plan.actuator().dryRun()) {
+    if (plan.dryRun()) {
       findings.add(
           Finding.warning(
               "dry run",
