@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class CheckCommandTest {
@@ -109,7 +111,29 @@ class CheckCommandTest {
     Shell.Result result = shell.run("check " + file("pools.yaml", HRA.replace("---", metric)));
 
     assertThat(result.exitCode()).isZero();
-    assertThat(result.err()).contains("Remove spec.metrics", "repositories: [acme/app]");
+    assertThat(result.out()).contains("Runnel will not scale 1");
+    assertThat(result.err())
+        .contains("will not be scaled: Remove spec.metrics", "repositories: [acme/app]");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "group: heavy, template: {} | names only the group",
+        "labels: [gpu-large], template: {} | one of its GPU runners",
+        "template: {spec: {containers: [{name: runner, command: [run.cmd]}]}} | given the label linux"
+      })
+  void warnsWhereAClassicPoolDiffersFromAScaleSet(String fields, String warning)
+      throws IOException {
+    String pool =
+        "{apiVersion: runnel.io/v1alpha1, kind: RunnerPool, metadata: {name: a}, spec: {organization: acme, maxRunners: 1, %s}}";
+
+    assertThat(shell.run("check " + file("a.yaml", pool.formatted(fields))).err())
+        .contains(warning);
+    assertThat(
+            shell.run("check " + file("b.yaml", pool.formatted("scaleSet: {}, " + fields))).err())
+        .isEmpty();
   }
 
   @Test

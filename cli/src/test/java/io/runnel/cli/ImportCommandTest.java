@@ -76,6 +76,49 @@ class ImportCommandTest {
   }
 
   @Test
+  void anHraThatCountedJobsKeepsItsRepositoriesAndHasThemPolled() throws IOException {
+    hra(
+        "metrics: [{type: TotalNumberOfQueuedAndInProgressWorkflowRuns, repositoryNames: [kernel, acme/tools]}]");
+    Files.writeString(dir.resolve("target.yaml"), TARGET);
+
+    Shell.Result pools = shell.run("import " + dir);
+    JsonNode fleet = shell.run("import --values --json " + dir).json().at("/config/fleets/0");
+
+    assertThat(only(Files.writeString(dir.resolve("pool.yaml"), pools.out())).repositories())
+        .containsExactly("acme/kernel", "acme/tools");
+    assertThat(fleet.at("/poll/repositories")).hasToString("[\"acme/kernel\",\"acme/tools\"]");
+    assertThat(fleet.has("webhookSecrets")).isFalse();
+  }
+
+  @Test
+  void aMistypedTargetIsRefusedAndAnAbsentOneIsNamed() throws IOException {
+    Path hra = hra("metrics: [{type: PercentageRunnersBusy}]");
+    Files.writeString(dir.resolve("target.yaml"), TARGET.replace("runners", "runner"));
+
+    assertThat(shell.run("import " + hra).err())
+        .contains("RunnerDeployment/runners is not in these files");
+    for (String command : List.of("check ", "import ")) {
+      Shell.Result result = shell.run(command + dir);
+      assertThat(result.exitCode()).isEqualTo(2);
+      assertThat(result.err()).contains("Did you mean runner?");
+    }
+  }
+
+  @Test
+  void thePoolKeepsTheHrasLabelsAndJoinsItsTargetsNamespace() throws IOException {
+    Path hra = hra(TRIGGER);
+    Files.writeString(
+        hra,
+        Files.readString(hra).replace("namespace: ci", "labels: {team: web}, annotations: {a: b}")
+            + TARGET);
+
+    assertThat(shell.run("import --json " + hra).json().at("/items/0/metadata"))
+        .hasToString(
+            "{\"name\":\"linux\",\"namespace\":\"ci\",\"labels\":{\"team\":\"web\"},\"annotations\":{\"a\":\"b\"}}");
+    assertThat(shell.run("check " + hra).out()).contains("ci/linux");
+  }
+
+  @Test
   void anOverrideThatDoesNotCarryOverIsNamed() throws IOException {
     Shell.Result result =
         shell.run(

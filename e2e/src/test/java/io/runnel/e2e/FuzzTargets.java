@@ -4,16 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.actuator.pool.PoolFiles;
+import io.runnel.actuator.yaml.Problems;
+import io.runnel.actuator.yaml.YamlFile;
 import io.runnel.audit.AuditException;
 import io.runnel.audit.history.Archive;
 import io.runnel.audit.history.Export;
 import io.runnel.audit.replay.Replay;
 import io.runnel.audit.simulation.JobsCsv;
+import io.runnel.cli.migration.ImportedSet;
+import io.runnel.cli.migration.Inputs;
+import io.runnel.cli.migration.Installation;
+import io.runnel.cli.migration.Needs;
 import io.runnel.ingest.FuzzedDelivery;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -25,6 +32,7 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** What Jazzer calls. Each parser may refuse in its own way, and anything else is a finding. */
 public final class FuzzTargets {
@@ -38,6 +46,7 @@ public final class FuzzTargets {
       case "signature" -> FuzzedDelivery.claimed(new String(input, UTF_8));
       case "duration" -> duration(input);
       case "pools" -> pools(input);
+      case "import" -> imported(input);
       case "csv" -> csv(input);
       case "event" -> event(input);
       case "archive" -> verify(Files.write(FILE, input));
@@ -59,6 +68,23 @@ public final class FuzzTargets {
 
   private static void pools(byte[] input) throws IOException {
     var unused = PoolFiles.read(List.of(Files.write(FILE, input)));
+  }
+
+  private static void imported(byte[] input) {
+    Problems problems = new Problems();
+    Inputs inputs =
+        Inputs.read(
+            List.of(Path.of("-")),
+            new ByteArrayInputStream(input),
+            Inputs.HelmFlags.NONE,
+            problems,
+            new Problems());
+    List<Needs> needs = inputs.sets().stream().map(ImportedSet::needs).toList();
+    var unused = new Installation(needs, inputs.manifests(), null);
+    for (ImportedSet set : problems.isEmpty() ? inputs.sets() : List.<ImportedSet>of()) {
+      String printed = YAMLMapper.shared().writeValueAsString(set.manifest().json());
+      assertThat(PoolFiles.of(YamlFile.parse("printed", printed, problems)).problems()).isEmpty();
+    }
   }
 
   private static void csv(byte[] input) throws IOException {

@@ -28,7 +28,7 @@ class Fuzzing {
   static Stream<String> targets() {
     return Stream.of(
         System.getProperty(
-                "runnel.targets", "body,signature,duration,pools,csv,event,archive,block")
+                "runnel.targets", "body,signature,duration,pools,import,csv,event,archive,block")
             .split(","));
   }
 
@@ -81,6 +81,10 @@ class Fuzzing {
           yield texts(files.filter(Files::isRegularFile).map(Testbed::read).toArray(String[]::new));
         }
       }
+      case "import" ->
+          texts(
+              Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
+                  .split("---"));
       case "archive" -> List.of(Files.readAllBytes(archive()));
       case "block" -> {
         try (var blocks = new DataFileReader<>(archive().toFile(), new GenericDatumReader<>())) {

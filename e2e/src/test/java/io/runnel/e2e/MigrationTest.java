@@ -16,6 +16,8 @@ import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /**
  * The steps of docs/migration.md, with jobs running throughout. ARC is a model, and the test plays
@@ -113,6 +115,58 @@ class MigrationTest {
     github.jobs().finish(job);
     await().untilAsserted(() -> assertThat(arc.replicas("linux")).isEqualTo(1));
     assertThat(github.jobs().interruptions()).isEmpty();
+  }
+
+  @Test
+  void anHraThatOnlyPolledWorksAsAPoolWithThePrintedPoll() {
+    String hra =
+        PoolYaml.hra("linux", 0, 10)
+            .replaceFirst(
+                "scaleUpTriggers.*",
+                "metrics: [{type: TotalNumberOfQueuedAndInProgressWorkflowRuns, repositoryNames: [app]}]");
+    Path saved = bed.file("hra.yaml", hra);
+    JsonNode fleet =
+        YAMLMapper.shared()
+            .readTree(Program.runnel().output("import", "--values", saved))
+            .at("/config/fleets/0");
+    underArc();
+    arc.resource(ArcObjects.HRA, "linux").delete();
+    plane.apply(namespace, Program.runnel().output("import", saved));
+    queue();
+
+    start(
+        bed.runnel(
+            "runnel",
+            bed.config(
+                FleetYaml.bare("cloud", github, namespace)
+                    .withToken()
+                    .with("poll: " + fleet.path("poll")))));
+
+    awaitRunning(1);
+  }
+
+  @Test
+  void theCrdAndTheChartTakeWhatImportMakesOfScaleSets() {
+    Path sets = Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml");
+    Path pools = bed.file("pools.yaml", Program.runnel().output("import", sets));
+    Path values = bed.file("values.yaml", Program.runnel().output("import", "--values", sets));
+
+    assertThat(
+            Program.kubectl()
+                .output(
+                    "--kubeconfig",
+                    plane.kubeconfig(),
+                    "-n",
+                    namespace,
+                    "create",
+                    "--dry-run=server",
+                    "--validate=strict",
+                    "-f",
+                    pools)
+                .lines())
+        .hasSize(4);
+    assertThat(Program.helm().output("template", "runnel", "deploy/helm/runnel", "-f", values))
+        .contains("/secrets/acme-app/github_app_private_key", "pods/exec");
   }
 
   private Path underArc() {

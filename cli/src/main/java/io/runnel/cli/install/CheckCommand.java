@@ -4,9 +4,11 @@ import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.FleetReach;
 import io.runnel.actuator.pool.PoolFiles;
+import io.runnel.actuator.pool.Surprises;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
+import io.runnel.actuator.yaml.Source;
 import io.runnel.actuator.yaml.YamlFile;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
@@ -14,18 +16,17 @@ import io.runnel.cli.command.Subcommand;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.FleetConfig;
+import io.runnel.cli.migration.ImportedSet;
+import io.runnel.cli.migration.Inputs;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
-import java.nio.file.Files;
+import io.runnel.schemas.Reason;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -43,7 +44,8 @@ public final class CheckCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..*",
-      description = "A configuration file, or manifests of RunnerPools or HRAs and their targets.")
+      description =
+          "A configuration file, RunnerPools, or anything that import reads. Also a folder, or - for standard input.")
   List<Path> files = new ArrayList<>();
 
   @Option(names = "--json", description = "Print the result as JSON.")
@@ -80,7 +82,9 @@ public final class CheckCommand extends Subcommand {
       String scaleDownDelay,
       @Nullable String reservationTimeout,
       int schedules,
-      boolean draining) {}
+      boolean draining,
+      @Nullable String scaleSet,
+      boolean scaled) {}
 
   @Override
   protected int run(Console console) {
@@ -104,62 +108,82 @@ public final class CheckCommand extends Subcommand {
   }
 
   private Checked check() {
-    Set<Path> configs = new LinkedHashSet<>(configFile == null ? List.of() : List.of(configFile));
-    files.stream().filter(CheckCommand::isConfiguration).forEach(configs::add);
-    List<Path> manifests = files.stream().filter(file -> !configs.contains(file)).toList();
     Problems problems = new Problems();
-    List<Problem> warnings = new ArrayList<>();
+    Problems warnings = new Problems();
+    List<Path> paths = files.stream().filter(file -> !file.equals(configFile)).toList();
+    Inputs inputs = Inputs.read(paths, System.in, Inputs.HelmFlags.NONE, problems, warnings);
     List<FleetConfig> fleets = new ArrayList<>();
-    for (Path file : configs) {
-      Config config = ConfigFile.read(file, environment(), problems);
-      fleets.addAll(config.fleets());
-      warnings.addAll(config.warnings());
-      if (problems.isEmpty()) {
-        config.fleets().stream()
-            .filter(fleet -> !fleet.hearsOfJobs())
-            .map(
-                fleet ->
-                    "Fleet "
-                        + fleet.name()
-                        + " has no webhookSecrets, pull or poll, so the ingest role will not start with it.")
-            .forEach(message -> warnings.add(new Problem(file.toString(), 0, message)));
-      }
+    if (configFile != null) {
+      fleets.addAll(
+          fleets(
+              new Source(configFile, true, YamlFile.read(configFile, problems)),
+              problems,
+              warnings));
     }
-    manifests.stream()
-        .filter(CheckCommand::isEmpty)
-        .forEach(file -> problems.add(new Problem(file.toString(), 0, "The file is empty.")));
-    PoolFiles pools = PoolFiles.read(manifests);
+    inputs.configurations().forEach(source -> fleets.addAll(fleets(source, problems, warnings)));
+    PoolFiles pools = PoolFiles.of(inputs.manifests());
     pools.problems().forEach(problems::add);
     List<Problem> misspellings = pools.misspellings();
     misspellings.forEach(problems::add);
     pools.notes().stream().filter(note -> !misspellings.contains(note)).forEach(warnings::add);
     if (!problems.isEmpty()) {
-      return new Checked(false, problems.list(), warnings, List.of(), List.of());
+      return new Checked(false, problems.list(), warnings.list(), List.of(), List.of());
     }
-    if (pools.pools().isEmpty()) {
-      manifests.forEach(
-          file ->
-              warnings.add(
-                  new Problem(
-                      file.toString(),
-                      0,
-                      "It has no RunnerPool, and no HRA with a workflowJob trigger.")));
+    List<CheckedPool> described = new ArrayList<>();
+    for (Declaration pool : pools.pools()) {
+      Node place = pools.open(pool.manifest(), problems);
+      Optional<String> unserved = fleets.isEmpty() ? Optional.empty() : whyUnserved(pool, fleets);
+      unserved.ifPresent(why -> warnings.add(place.here(pool + " will not be scaled: " + why)));
+      Surprises.of(pool).forEach(surprise -> warnings.add(place.here(pool + ": " + surprise)));
+      boolean conflict = pool.trouble() != null && pool.trouble().reason() == Reason.CONFLICT;
+      described.add(describe(pool, pool.kind().toString(), unserved.isEmpty() && !conflict));
     }
-    for (Declaration pool : fleets.isEmpty() ? List.<Declaration>of() : pools.pools()) {
-      whyUnserved(pool, fleets)
-          .ifPresent(
-              why ->
+    for (ImportedSet set : inputs.sets()) {
+      warnings.add(
+          set.manifest()
+              .here(
+                  "%s is a scale set of ARC's. Runnel scales it once you apply the RunnerPool that runnel import prints."
+                      .formatted(set.pool().spec().scaleSet())));
+      set.notes().forEach(warnings::add);
+      described.add(describe(set.pool(), ImportedSet.KIND, false));
+    }
+    if (described.isEmpty()
+        && (inputs.configurations().isEmpty() || !inputs.manifests().isEmpty())) {
+      paths.stream()
+          .filter(file -> inputs.configurations().stream().noneMatch(it -> it.file().equals(file)))
+          .forEach(
+              file ->
                   warnings.add(
-                      pools
-                          .open(pool.manifest(), problems)
-                          .here(pool + " will not be scaled: " + why)));
+                      new Problem(
+                          file.toString(),
+                          0,
+                          "It has no RunnerPool, no scale set, and no HRA with a workflowJob trigger.")));
     }
     return new Checked(
         true,
         List.of(),
-        warnings,
+        warnings.list(),
         fleets.stream().map(CheckCommand::describe).toList(),
-        pools.pools().stream().map(CheckCommand::describe).toList());
+        described);
+  }
+
+  private List<FleetConfig> fleets(Source source, Problems problems, Problems warnings) {
+    List<Node> documents = source.documents();
+    boolean ofTheChart =
+        !source.file().equals(configFile) && documents.get(0).json().path("config").isObject();
+    Config config =
+        ofTheChart
+            ? ConfigFile.readFromChart(source.file(), documents.get(0))
+            : ConfigFile.read(source.file(), documents, environment());
+    config.warnings().forEach(warnings::add);
+    for (FleetConfig fleet : config.fleets()) {
+      if (problems.isEmpty() && !fleet.hearsOfJobs()) {
+        String message =
+            "Fleet %s has no webhookSecrets, pull or poll, so the ingest role will not start with it.";
+        warnings.add(new Problem(source.file().toString(), 0, message.formatted(fleet.name())));
+      }
+    }
+    return config.fleets();
   }
 
   private static Optional<String> whyUnserved(Declaration pool, List<FleetConfig> fleets) {
@@ -186,25 +210,6 @@ public final class CheckCommand extends Subcommand {
                     + ". Add that to its scopes in the configuration.");
   }
 
-  /** As an export that failed leaves it. */
-  private static boolean isEmpty(Path file) {
-    return Files.isRegularFile(file) && file.toFile().length() == 0;
-  }
-
-  /** Whatever does not look like Kubernetes is taken for a configuration, mistyped keys and all. */
-  private static boolean isConfiguration(Path file) {
-    // A pipe can be read only once, and what people pipe in is kubectl's or Helm's output.
-    List<Node> documents =
-        Files.isRegularFile(file) ? YamlFile.read(file, new Problems()) : List.of();
-    return !documents.isEmpty()
-        && documents.stream()
-            .allMatch(
-                document ->
-                    document.isMapping()
-                        && Stream.of("apiVersion", "kind", "items", "spec")
-                            .noneMatch(document.json()::has));
-  }
-
   private static CheckedFleet describe(FleetConfig fleet) {
     List<String> hearsBy = new ArrayList<>();
     if (!fleet.webhookSecrets().isEmpty()) {
@@ -226,12 +231,12 @@ public final class CheckCommand extends Subcommand {
             .toList());
   }
 
-  private static CheckedPool describe(Declaration pool) {
+  private static CheckedPool describe(Declaration pool, String kind, boolean scaled) {
     PoolSpec spec = pool.spec();
     return new CheckedPool(
         pool.namespace(),
         pool.name(),
-        pool.kind().toString(),
+        kind,
         spec.target(),
         Objects.toString(spec.scope(), null),
         spec.group(),
@@ -244,7 +249,9 @@ public final class CheckCommand extends Subcommand {
         Durations.format(spec.scaleDownDelay()),
         spec.reservationTimeout() == null ? null : Durations.format(spec.reservationTimeout()),
         spec.schedules().size(),
-        spec.draining());
+        spec.draining(),
+        spec.scaleSet(),
+        scaled);
   }
 
   private static void print(Console console, Checked checked) {
@@ -266,7 +273,7 @@ public final class CheckCommand extends Subcommand {
       for (CheckedPool pool : checked.pools()) {
         table.row(
             pool.namespace() + "/" + pool.name(),
-            pool.target(),
+            pool.scaleSet() == null ? pool.target() : "scale set " + pool.scaleSet(),
             pool.scope(),
             pool.group(),
             pool.minRunners(),
@@ -277,11 +284,15 @@ public final class CheckCommand extends Subcommand {
       table.print();
       console.blank();
     }
+    long unscaled = checked.pools().stream().filter(pool -> !pool.scaled()).count();
     console.line(
         "Valid: "
             + Console.count(checked.fleets().size(), "fleet")
             + ", "
             + Console.count(checked.pools().size(), "pool")
-            + ".");
+            + (unscaled == 0
+                ? "."
+                : ". As the files stand, Runnel will not scale %d: see the warnings."
+                    .formatted(unscaled)));
   }
 }

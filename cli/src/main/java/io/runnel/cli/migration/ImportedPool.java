@@ -7,10 +7,14 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Hras;
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.Ref;
+import io.runnel.actuator.yaml.Node;
+import io.runnel.actuator.yaml.Problems;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Schedule;
+import io.runnel.schemas.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -20,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -33,6 +38,8 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record ImportedPool(ObjectNode manifest, List<String> notes) {
   private static final int ARC_SCALE_DOWN_DELAY_SECONDS = 600;
+  private static final Needs.Credential CONTROLLERS_SECRET =
+      new Needs.Credential(null, "controller-manager", null, false);
 
   public static ImportedPool of(Declaration hra, Instant now) {
     ObjectNode manifest = JsonNodeFactory.instance.objectNode();
@@ -41,9 +48,11 @@ public record ImportedPool(ObjectNode manifest, List<String> notes) {
         .put("kind", Kind.RUNNER_POOL.toString());
     ObjectNode metadata = manifest.putObject("metadata").put("name", hra.name());
     // Without one, the namespace comes from whatever applies the manifest.
-    if (hra.manifest().at("/metadata/namespace").isString()) {
+    if (namespace(hra) != null) {
       metadata.put("namespace", hra.namespace());
     }
+    Node source = Node.of(hra.manifest(), hra.name(), new Problems());
+    metadata.setAll((ObjectNode) Marks.of(source.get("metadata")).json());
     ImportedPool pool = new ImportedPool(manifest, new ArrayList<>());
     ObjectNode spec = manifest.putObject("spec");
     if (hra.fleet() != null) {
@@ -54,11 +63,96 @@ public record ImportedPool(ObjectNode manifest, List<String> notes) {
         .put("apiVersion", target.kind().apiVersion())
         .put("kind", target.kind().toString())
         .put("name", target.name());
+    pool.scope(spec, hra);
     // ARC adds a runner for each job to its minimum. Without a trigger the minimum is only a floor.
-    boolean triggered = Hras.whyNotAdopted(hra.manifest(), null) == null;
+    boolean triggered = isTriggered(hra);
     pool.limits(spec, hra, triggered);
     pool.schedules(spec, hra.spec(), triggered, now);
     return pool;
+  }
+
+  static Needs needs(Declaration hra) {
+    List<String> polled = polled(hra);
+    String own = hra.manifest().at("/spec/githubAPICredentialsFrom/secretRef/name").asString("");
+    return new Needs(
+        hra.fleet(),
+        null,
+        namespace(hra),
+        hra.spec().scope(),
+        Names.isValid(own)
+            ? new Needs.Credential(namespace(hra), own, null, false)
+            : CONTROLLERS_SECRET,
+        polled.isEmpty(),
+        polled,
+        false,
+        null,
+        null);
+  }
+
+  private static @Nullable String namespace(Declaration hra) {
+    boolean known =
+        hra.manifest().at("/metadata/namespace").isString() || !hra.namespace().equals("default");
+    return known ? hra.namespace() : null;
+  }
+
+  private static boolean isTriggered(Declaration hra) {
+    return Hras.whyNotAdopted(hra.manifest(), null) == null;
+  }
+
+  /**
+   * The only repositories whose jobs made the HRA grow. Empty if it had a webhook, or any could.
+   */
+  private static List<String> polled(Declaration hra) {
+    Scope scope = hra.spec().scope();
+    if (isTriggered(hra) || scope == null || scope.kind() == Scope.Kind.ENTERPRISE) {
+      return List.of();
+    }
+    if (scope.kind() == Scope.Kind.REPOSITORY) {
+      return List.of(scope.name());
+    }
+    return metrics(hra).anyMatch(ImportedPool::isOfBusyRunners)
+        ? List.of()
+        : counted(hra, scope.name());
+  }
+
+  private static List<String> counted(Declaration hra, String owner) {
+    return metrics(hra)
+        .flatMap(metric -> Hras.repositories(metric, owner).stream())
+        .distinct()
+        .toList();
+  }
+
+  private static Stream<JsonNode> metrics(Declaration hra) {
+    return hra.manifest().at("/spec/metrics").valueStream();
+  }
+
+  private static boolean isOfBusyRunners(JsonNode metric) {
+    return metric.path("type").asString("").equals("PercentageRunnersBusy");
+  }
+
+  /** The target would supply the scope, but with it the pool can be checked alone. */
+  private void scope(ObjectNode spec, Declaration hra) {
+    Scope scope = hra.spec().scope();
+    if (scope == null) {
+      notes.add(
+          "Its target %s is not in these files, so its scope and the repositories to poll are not known. Check the name, and import the two together."
+              .formatted(hra.target()));
+      return;
+    }
+    spec.put(scope.kind().name().toLowerCase(Locale.ROOT), scope.name());
+    if (scope.kind() != Scope.Kind.ORGANIZATION || counted(hra, scope.name()).isEmpty()) {
+      return;
+    }
+    if (polled(hra).isEmpty()) {
+      notes.add(
+          "repositoryNames is left out: the HRA also grew for the rest of %s, and so does the pool."
+              .formatted(scope.name()));
+    } else {
+      polled(hra).forEach(spec.putArray("repositories")::add);
+      notes.add(
+          "repositoryNames became repositories. Remove that to scale for all of %s, which needs a webhook or pull."
+              .formatted(scope.name()));
+    }
   }
 
   private void limits(ObjectNode spec, Declaration hra, boolean triggered) {
@@ -66,7 +160,7 @@ public record ImportedPool(ObjectNode manifest, List<String> notes) {
     PoolSpec.Limits limits = hra.spec().limits();
     int idle = triggered ? limits.minIdle() : 0;
     for (JsonNode metric : source.path("metrics")) {
-      if (metric.path("type").asString("").equals("PercentageRunnersBusy")) {
+      if (isOfBusyRunners(metric)) {
         idle =
             (int)
                 Math.min(
@@ -79,7 +173,11 @@ public record ImportedPool(ObjectNode manifest, List<String> notes) {
     }
     if (!triggered) {
       notes.add(
-          "It had no workflowJob trigger, and Runnel scales by jobs. Give the fleet a webhook, pull or poll.");
+          polled(hra).isEmpty()
+              ? "It had no workflowJob trigger, and Runnel scales by jobs. Give the fleet a webhook, pull or poll."
+              : "It had no workflowJob trigger, and Runnel scales by jobs, so the fleet has to poll "
+                  + String.join(", ", polled(hra))
+                  + ".");
     }
     spec.put("maxRunners", limits.maxRunners())
         .put("minRunners", limits.minRunners())

@@ -28,7 +28,7 @@ public enum ContainerMode {
     this.word = word;
   }
 
-  static @Nullable ContainerMode read(Node field) {
+  public static @Nullable ContainerMode read(Node field) {
     String text = field.text();
     ContainerMode mode =
         Stream.of(values()).filter(it -> it.word.equals(text)).findFirst().orElse(null);
@@ -39,7 +39,7 @@ public enum ContainerMode {
   }
 
   /** The parts of a pod's spec that the mode needs. */
-  JsonNode pod(String runnerImage) {
+  public JsonNode pod(String runnerImage) {
     try (InputStream in = requireNonNull(ContainerMode.class.getResourceAsStream(word + ".yaml"))) {
       String quoted = JsonMapper.shared().writeValueAsString(runnerImage);
       return YAMLMapper.shared()

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 
 import io.runnel.actuator.yaml.Node;
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Schedule;
 import io.runnel.schemas.Scope;
@@ -32,7 +33,7 @@ public final class Hras {
       return null;
     }
     return ("It has no workflowJob trigger, so Runnel leaves it alone. To adopt it, add"
-            + " scaleUpTriggers: [{githubEvent: {workflowJob: {}}}]. "
+            + " scaleUpTriggers: [{githubEvent: {workflowJob: {}}}], or let runnel import make a RunnerPool of it. "
             + Objects.requireNonNullElse(metricsAdvice(hra, scope), ""))
         .strip();
   }
@@ -165,13 +166,19 @@ public final class Hras {
       return List.of(scope.name());
     }
     String owner = scope == null ? "OWNER" : scope.name();
-    List<String> names =
-        metric
-            .path("repositoryNames")
-            .valueStream()
-            .map(name -> owner + "/" + name.asString(""))
-            .toList();
+    List<String> names = repositories(metric, owner);
     return names.isEmpty() ? List.of(owner + "/NAME") : names;
+  }
+
+  /** Those whose jobs a metric counts, as owner/name. */
+  @Internal
+  public static List<String> repositories(JsonNode metric, String owner) {
+    return metric
+        .path("repositoryNames")
+        .valueStream()
+        .map(name -> name.asString("").strip())
+        .map(name -> name.contains("/") ? name : owner + "/" + name)
+        .toList();
   }
 
   /** How many runners stand idle when the full pool is as busy as the metric lets it be. */

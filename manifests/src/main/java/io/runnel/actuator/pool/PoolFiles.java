@@ -3,7 +3,10 @@ package io.runnel.actuator.pool;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
+import io.runnel.actuator.yaml.Source;
+import io.runnel.actuator.yaml.Spelling;
 import io.runnel.actuator.yaml.YamlFile;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import java.nio.file.Path;
@@ -12,9 +15,9 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,8 @@ public final class PoolFiles implements Manifests {
           Kind.STATEFUL_SET,
           Kind.HPA);
 
+  private static final String DEFAULT_NAMESPACE = "default";
+
   private record Shelf(Kind kind, String namespace) {}
 
   private final Map<Shelf, Map<String, JsonNode>> shelves = new LinkedHashMap<>();
@@ -45,32 +50,54 @@ public final class PoolFiles implements Manifests {
 
   /** Never throws: what cannot be read is among the problems. */
   public static PoolFiles read(List<Path> files) {
-    PoolFiles read = shelved(files);
+    Problems unread = new Problems();
+    PoolFiles read = of(objectsIn(files, unread));
+    unread.list().forEach(read.problems::add);
+    return read;
+  }
+
+  @Internal
+  public static PoolFiles of(List<Node> objects) {
+    PoolFiles read = shelved(objects);
     read.declare();
+    return read;
+  }
+
+  /** With no pools yet, for {@link #hras}. */
+  @Internal
+  public static PoolFiles shelved(List<Node> objects) {
+    PoolFiles read = new PoolFiles();
+    read.shelve(objects);
     return read;
   }
 
   /** Every HRA in the files, by namespace and name, be it a pool or not. Targets may be missing. */
   public static List<Declaration> readHras(List<Path> files, Problems problems) {
-    PoolFiles read = shelved(files);
-    read.problems().forEach(problems::add);
-    Declarations declarations = new Declarations(read, "", true);
-    return read.shelves.keySet().stream()
-        .filter(shelf -> shelf.kind() == Kind.HRA)
-        .flatMap(
-            shelf ->
-                read.list(Kind.HRA, shelf.namespace()).stream()
-                    .map(hra -> declarations.read(Kind.HRA, hra, shelf.namespace(), problems)))
-        .sorted(Comparator.comparing(Declaration::namespace).thenComparing(Declaration::name))
-        .toList();
+    return shelved(objectsIn(files, problems)).hras(problems);
   }
 
-  private static PoolFiles shelved(List<Path> files) {
-    PoolFiles read = new PoolFiles();
-    for (Path file : new LinkedHashSet<>(files)) {
-      YamlFile.read(file, read.problems).forEach(read::add);
-    }
-    return read;
+  @Internal
+  public List<Declaration> hras(Problems found) {
+    problems().forEach(found::add);
+    Declarations declarations = new Declarations(this, "", true);
+    List<Declaration> hras =
+        shelves.keySet().stream()
+            .filter(shelf -> shelf.kind() == Kind.HRA)
+            .flatMap(
+                shelf ->
+                    list(Kind.HRA, shelf.namespace()).stream()
+                        .map(hra -> declarations.read(Kind.HRA, hra, shelf.namespace(), found)))
+            .sorted(Comparator.comparing(Declaration::namespace).thenComparing(Declaration::name))
+            .toList();
+    hras.forEach(hra -> mistypedTarget(hra).ifPresent(found::add));
+    return hras;
+  }
+
+  private static List<Node> objectsIn(List<Path> files, Problems problems) {
+    return files.stream()
+        .distinct()
+        .flatMap(file -> Source.objectsOf(YamlFile.read(file, problems), problems).stream())
+        .toList();
   }
 
   /** By namespace and name. Only to be used if there are no problems. */
@@ -109,12 +136,59 @@ public final class PoolFiles implements Manifests {
     return place == null ? Manifests.super.open(manifest, others) : place.asDocument(others);
   }
 
-  private void add(Node document) {
-    if (document.json().isArray() || document.json().path("items").isArray()) {
-      Node items = document.isMapping() ? document.get("items") : document;
-      items.items().forEach(item -> add(item.asDocument(problems)));
+  private void shelve(List<Node> objects) {
+    objects.forEach(object -> add(object.asDocument(problems)));
+    for (Shelf shelf : List.copyOf(shelves.keySet())) {
+      if (shelf.kind() == Kind.HRA || shelf.kind() == Kind.RUNNER_POOL) {
+        List.copyOf(list(shelf.kind(), shelf.namespace())).forEach(it -> join(shelf, it));
+      }
+    }
+  }
+
+  /** Where only one of a pool and its ARC target names a namespace, both are applied there. */
+  private void join(Shelf shelf, JsonNode pool) {
+    Node spec = open(pool, new Problems()).get("spec");
+    Ref target = shelf.kind() == Kind.HRA ? Hras.target(spec) : RunnerPools.target(spec);
+    if (target == null
+        || !target.kind().isArcTarget()
+        || get(target.kind(), shelf.namespace(), target.name()) != null) {
       return;
     }
+    if (hasNamespace(pool)) {
+      JsonNode homeless = get(target.kind(), DEFAULT_NAMESPACE, target.name());
+      if (homeless != null && !hasNamespace(homeless)) {
+        move(target.kind(), homeless, shelf.namespace(), shelf.kind());
+      }
+      return;
+    }
+    List<String> homes =
+        shelves.keySet().stream()
+            .filter(it -> it.kind() == target.kind())
+            .map(Shelf::namespace)
+            .filter(namespace -> get(target.kind(), namespace, target.name()) != null)
+            .toList();
+    if (homes.size() == 1 && get(shelf.kind(), homes.get(0), Manifests.nameOf(pool)) == null) {
+      move(shelf.kind(), pool, homes.get(0), target.kind());
+    }
+  }
+
+  private void move(Kind kind, JsonNode manifest, String namespace, Kind partner) {
+    String name = Manifests.nameOf(manifest);
+    shelf(kind, DEFAULT_NAMESPACE).remove(name);
+    shelf(kind, namespace).put(name, manifest);
+    String message = "It names no namespace, and is taken to be in %s, like its %s.";
+    notes.add(about(manifest, kind + " " + name, message.formatted(namespace, partner)));
+  }
+
+  private static boolean hasNamespace(JsonNode manifest) {
+    return manifest.path("metadata").hasNonNull("namespace");
+  }
+
+  private Map<String, JsonNode> shelf(Kind kind, String namespace) {
+    return shelves.computeIfAbsent(new Shelf(kind, namespace), unused -> new LinkedHashMap<>());
+  }
+
+  private void add(Node document) {
     String title = document.get("kind").text("");
     String version = document.get("apiVersion").text("");
     Kind kind = READ.stream().filter(it -> it.toString().equals(title)).findFirst().orElse(null);
@@ -134,13 +208,14 @@ public final class PoolFiles implements Manifests {
     } else if (title.equals("AutoscalingRunnerSet")) {
       notes.add(
           document.here(
-              "A scale set is skipped: it has a listener of its own. A RunnerPool with a template can take its place."));
+              "A scale set of ARC's is skipped. runnel import makes a RunnerPool of it."));
     }
   }
 
   private void shelve(Kind kind, Node document) {
     if (kind == Kind.RUNNER_POOL) {
       document.only("apiVersion", "kind", "metadata", "spec", "status");
+      TemplateFields.retype(document.json());
       for (TemplateFields.Unknown field : TemplateFields.unknownIn(document)) {
         notes.add(field.problem());
         if (field.misspelt()) {
@@ -150,15 +225,12 @@ public final class PoolFiles implements Manifests {
     }
     Node metadata = document.get("metadata");
     String name = name(metadata.get("name").required(), "");
-    String namespace = name(metadata.get("namespace"), "default");
+    String namespace = name(metadata.get("namespace"), DEFAULT_NAMESPACE);
     if (name.isEmpty()) {
       return;
     }
     places.put(document.json(), document);
-    JsonNode earlier =
-        shelves
-            .computeIfAbsent(new Shelf(kind, namespace), unused -> new LinkedHashMap<>())
-            .putIfAbsent(name, document.json());
+    JsonNode earlier = shelf(kind, namespace).putIfAbsent(name, document.json());
     if (earlier != null) {
       Problem first = open(earlier, problems).here("");
       problems.add(
@@ -188,6 +260,7 @@ public final class PoolFiles implements Manifests {
         String why = declarations.whyNotAdopted(hra, namespace);
         if (why != null) {
           notes.add(about(hra, Kind.HRA + " " + namespace + "/" + Manifests.nameOf(hra), why));
+          judgeTarget(declarations.read(Kind.HRA, hra, namespace, new Problems()));
         }
       }
       for (String name : names) {
@@ -205,15 +278,48 @@ public final class PoolFiles implements Manifests {
       return;
     }
     if (trouble.reason() == Reason.TARGET_MISSING) {
-      String message = "Its target %s is not in these files.".formatted(pool.target());
       boolean known = pool.spec().scope() != null;
       String advice = known ? "" : " Add it, since its scope and labels come from there.";
-      (known ? notes : problems).add(about(pool.manifest(), pool.toString(), message + advice));
+      (known ? notes : problems).add(mistypedTarget(pool).orElse(missingTarget(pool, advice)));
     } else {
       boolean metrics =
           trouble.message().equals(Hras.metricsAdvice(pool.manifest(), pool.spec().scope()));
-      (metrics ? notes : problems).add(about(pool.manifest(), pool.toString(), trouble.message()));
+      (metrics ? notes : problems)
+          .add(
+              about(
+                  pool.manifest(),
+                  pool + (metrics ? " will not be scaled" : ""),
+                  trouble.message()));
     }
+  }
+
+  /** An HRA that is no pool cannot be invalid, but import would make a pool of it. */
+  private void judgeTarget(Declaration hra) {
+    if (hra.trouble() != null && hra.trouble().reason() == Reason.TARGET_MISSING) {
+      Optional<Problem> mistyped = mistypedTarget(hra);
+      notes.add(mistyped.orElse(missingTarget(hra, "")));
+      mistyped.ifPresent(misspellings::add);
+    }
+  }
+
+  /** Present if the target is missing, and one that nothing scales has nearly its name. */
+  private Optional<Problem> mistypedTarget(Declaration pool) {
+    Ref target = pool.target();
+    if (target == null || get(target.kind(), pool.namespace(), target.name()) != null) {
+      return Optional.empty();
+    }
+    SortedSet<String> unscaled = new TreeSet<>();
+    list(target.kind(), pool.namespace()).forEach(it -> unscaled.add(Manifests.nameOf(it)));
+    list(Kind.HRA, pool.namespace())
+        .forEach(hra -> unscaled.remove(hra.at("/spec/scaleTargetRef/name").asString("")));
+    return Spelling.nearest(target.name(), unscaled)
+        .filter(name -> Spelling.isSlip(target.name(), name))
+        .map(name -> missingTarget(pool, " Did you mean " + name + "?"));
+  }
+
+  private Problem missingTarget(Declaration pool, String advice) {
+    String message = "Its target %s is not in these files.".formatted(pool.target());
+    return about(pool.manifest(), pool.toString(), message + advice);
   }
 
   private Problem about(JsonNode manifest, String subject, String message) {

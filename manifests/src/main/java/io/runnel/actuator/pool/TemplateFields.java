@@ -13,6 +13,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Finds the fields of a pod template that the Kubernetes client's model lacks. The API server drops
@@ -40,6 +45,9 @@ final class TemplateFields {
         }
       };
 
+  private static final Pattern WHOLE_NUMBER =
+      Pattern.compile("[-+]?([1-9]\\d{0,17}|0|0o?[0-7]{1,20}|0x\\p{XDigit}{1,15})");
+
   private TemplateFields() {}
 
   static List<Unknown> unknownIn(Node pool) {
@@ -52,6 +60,53 @@ final class TemplateFields {
       }
     }
     return found;
+  }
+
+  /**
+   * Gives the template's single values the types of their fields, in place. A file's 0755 and yes
+   * are read as text, and the API server would refuse them as that.
+   */
+  static void retype(JsonNode pool) {
+    typed(pool.at("/spec/template"), PodTemplateSpec.class);
+  }
+
+  private static JsonNode typed(JsonNode value, Type type) {
+    if (type instanceof ParameterizedType many) {
+      Type[] parts = many.getActualTypeArguments();
+      if (value instanceof ArrayNode list) {
+        for (int i = 0; i < list.size(); i++) {
+          list.set(i, typed(list.get(i), parts[0]));
+        }
+      } else if (value instanceof ObjectNode mapping) {
+        mapping
+            .properties()
+            .forEach(it -> it.setValue(typed(it.getValue(), parts[parts.length - 1])));
+      }
+    } else if (value instanceof ObjectNode mapping && type instanceof Class<?> model) {
+      FIELDS
+          .get(model)
+          .forEach(
+              (key, field) -> {
+                if (mapping.has(key)) {
+                  mapping.set(key, typed(mapping.get(key), field));
+                }
+              });
+    }
+    return value.isValueNode() && !value.isNull() ? single(value, type) : value;
+  }
+
+  private static JsonNode single(JsonNode value, Type type) {
+    String text = value.asString();
+    if (type == String.class) {
+      return JsonNodeFactory.instance.stringNode(text);
+    }
+    if (type == Boolean.class && text.matches("(?i)true|yes|on|false|no|off")) {
+      return JsonNodeFactory.instance.booleanNode(text.matches("(?i)true|yes|on"));
+    }
+    if ((type == Integer.class || type == Long.class) && WHOLE_NUMBER.matcher(text).matches()) {
+      return JsonNodeFactory.instance.numberNode(Long.decode(text.replace("0o", "0")));
+    }
+    return value;
   }
 
   /** A value of the wrong shape is passed over, since the API server refuses it aloud. */

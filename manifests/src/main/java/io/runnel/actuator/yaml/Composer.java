@@ -35,13 +35,16 @@ final class Composer {
   private final Lines lines;
   private final Problems problems;
   private final Map<String, JsonNode> anchors = new HashMap<>();
-  private int line = 1;
+  private final int linesBefore;
+  private int line;
   private int values;
 
-  Composer(String name, String text, Problems problems) {
+  Composer(String name, String text, int linesBefore, Problems problems) {
     LoadSettings settings =
         LoadSettings.builder().setCodePointLimit(YamlFile.MAX_BYTES).setBufferSize(1 << 16).build();
     this.text = text;
+    this.linesBefore = linesBefore;
+    this.line = linesBefore + 1;
     this.events = new Parse(settings).parseString(text).iterator();
     this.lines = new Lines(name);
     this.problems = problems;
@@ -59,7 +62,10 @@ final class Composer {
     } catch (MarkedYamlEngineException e) {
       syntaxError(e);
     } catch (ReaderException e) {
-      line = 1 + (int) text.codePoints().limit(e.getPosition()).filter(c -> c == '\n').count();
+      line =
+          linesBefore
+              + 1
+              + (int) text.codePoints().limit(e.getPosition()).filter(c -> c == '\n').count();
       problem("The character U+%04X is not allowed in YAML.".formatted(e.getCodePoint()));
     } catch (YamlEngineException | IllegalArgumentException e) {
       problem(String.valueOf(e.getMessage()));
@@ -69,7 +75,7 @@ final class Composer {
 
   /** Leaves out the parser's excerpt of the file, which could show a secret. */
   private void syntaxError(MarkedYamlEngineException e) {
-    line = e.getProblemMark().map(Composer::lineOf).orElse(line);
+    line = e.getProblemMark().map(this::lineOf).orElse(line);
     String context =
         e.getContextMark().map(at -> ", " + e.getContext() + " from line " + lineOf(at)).orElse("");
     problem("This is not valid YAML: " + e.getProblem() + context + ".");
@@ -172,12 +178,12 @@ final class Composer {
 
   private Event next() {
     Event event = events.next();
-    line = event.getStartMark().map(Composer::lineOf).orElse(line);
+    line = event.getStartMark().map(this::lineOf).orElse(line);
     return event;
   }
 
-  private static int lineOf(Mark mark) {
-    return mark.getLine() + 1;
+  private int lineOf(Mark mark) {
+    return linesBefore + mark.getLine() + 1;
   }
 
   private void problem(String message) {

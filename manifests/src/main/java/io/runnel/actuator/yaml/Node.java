@@ -1,14 +1,21 @@
 package io.runnel.actuator.yaml;
 
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A place in a document, which may be empty. An accessor never throws: given a wrong value it
@@ -23,7 +30,21 @@ public final class Node {
   private final Lines lines;
   private final Problems problems;
 
+  /** The children that come from other places. They keep their files, lines and paths. */
+  private final Map<String, Node> grafts;
+
   Node(JsonNode value, String path, int line, Lines lines, Problems problems) {
+    this(value, path, line, lines, problems, Map.of());
+  }
+
+  private Node(
+      JsonNode value,
+      String path,
+      int line,
+      Lines lines,
+      Problems problems,
+      Map<String, Node> grafts) {
+    this.grafts = grafts;
     this.value = value;
     this.path = path;
     this.line = line;
@@ -38,7 +59,80 @@ public final class Node {
 
   /** This place as a document of its own, whose problems are gathered elsewhere. */
   public Node asDocument(Problems others) {
-    return new Node(value, "", line, lines, others);
+    return new Node(value, "", line, lines, others, grafts);
+  }
+
+  /** This place with another value. */
+  @Internal
+  public Node holding(JsonNode other) {
+    return holding(other, Map.of());
+  }
+
+  @Internal
+  public Node holding(String text) {
+    return holding(JsonNodeFactory.instance.stringNode(text), Map.of());
+  }
+
+  @Internal
+  public Node holding(int number) {
+    return holding(JsonNodeFactory.instance.numberNode(number), Map.of());
+  }
+
+  /** This place with a mapping of other places, less those that are empty. */
+  @Internal
+  public Node holding(Map<String, Node> entries) {
+    ObjectNode mapping = JsonNodeFactory.instance.objectNode();
+    entries.forEach(
+        (key, entry) -> {
+          if (entry.isPresent()) {
+            mapping.set(key, entry.value);
+          }
+        });
+    return holding(mapping, Map.copyOf(entries));
+  }
+
+  @Internal
+  public Node holding(List<Node> items) {
+    ArrayNode list = JsonNodeFactory.instance.arrayNode();
+    Map<String, Node> byIndex = new HashMap<>();
+    for (Node item : items) {
+      byIndex.put(Integer.toString(list.size()), item);
+      list.add(item.value);
+    }
+    return holding(list, byIndex);
+  }
+
+  private Node holding(JsonNode other, Map<String, Node> children) {
+    return new Node(other, path, line, lines, problems, children);
+  }
+
+  /** A copy of this mapping, with one more entry. */
+  @Internal
+  public Node with(String key, Node entry) {
+    Map<String, Node> entries = entries();
+    entries.put(key, entry);
+    return holding(entries);
+  }
+
+  @Internal
+  public Node without(String key) {
+    Map<String, Node> entries = entries();
+    entries.remove(key);
+    return holding(entries);
+  }
+
+  /** A copy, in the order written. */
+  @Internal
+  public Map<String, Node> entries() {
+    Map<String, Node> entries = new LinkedHashMap<>();
+    keys().forEach(key -> entries.put(key, get(key)));
+    return entries;
+  }
+
+  /** The documents that this text holds. Their lines are right if it is written as a block. */
+  @Internal
+  public List<Node> parsed() {
+    return YamlFile.parse(lines.file(), text(""), line, problems);
   }
 
   public JsonNode json() {
@@ -182,6 +276,10 @@ public final class Node {
   }
 
   private Node child(JsonNode child, String key, String childPath) {
+    Node graft = grafts.get(key);
+    if (graft != null) {
+      return new Node(graft.value, graft.path, graft.line, graft.lines, problems, graft.grafts);
+    }
     return new Node(child, childPath, lines.of(value, key, line), lines, problems);
   }
 

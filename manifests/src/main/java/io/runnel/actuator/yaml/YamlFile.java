@@ -20,13 +20,21 @@ public final class YamlFile {
 
   private YamlFile() {}
 
+  interface Opener {
+    InputStream open() throws IOException;
+  }
+
   /** Leaves out empty documents, and those from a syntax error on. */
   public static List<Node> read(Path file, Problems problems) {
+    return read(file.toString(), () -> Files.newInputStream(file), problems);
+  }
+
+  static List<Node> read(String name, Opener file, Problems problems) {
     String cause;
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = file.open()) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length <= MAX_BYTES) {
-        return parse(file.toString(), decode(bytes), problems);
+        return parse(name, decode(bytes), problems);
       }
       cause = "The file is larger than " + (MAX_BYTES >> 20) + " MB. Split it.";
     } catch (NoSuchFileException e) {
@@ -38,16 +46,21 @@ public final class YamlFile {
     } catch (IOException e) {
       cause = "The file cannot be read: " + e.getMessage() + ".";
     }
-    problems.add(new Problem(file.toString(), 0, cause));
+    problems.add(new Problem(name, 0, cause));
     return List.of();
   }
 
   public static List<Node> parse(String name, String text, Problems problems) {
+    return parse(name, text, 0, problems);
+  }
+
+  static List<Node> parse(String name, String text, int linesBefore, Problems problems) {
     // Files joined with cat have a byte order mark in the middle.
     String clean = text.replace("\uFEFF", "");
     // JSON may be indented with tabs, and YAML may not.
     boolean json = clean.stripLeading().startsWith("{") || clean.stripLeading().startsWith("[");
-    return new Composer(name, json ? clean.replace('\t', ' ') : clean, problems).documents();
+    return new Composer(name, json ? clean.replace('\t', ' ') : clean, linesBefore, problems)
+        .documents();
   }
 
   private static String decode(byte[] bytes) throws CharacterCodingException {

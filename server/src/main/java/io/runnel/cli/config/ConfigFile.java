@@ -4,6 +4,7 @@ import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
 import io.runnel.actuator.yaml.YamlFile;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +28,11 @@ public final class ConfigFile {
   private final List<Problem> warnings = new ArrayList<>();
 
   private ConfigFile(Path file, Map<String, String> environment) {
-    this.values = new Values(file, environment);
+    this(new Values(file, environment, false), environment);
+  }
+
+  private ConfigFile(Values values, Map<String, String> environment) {
+    this.values = values;
     this.environment = environment;
   }
 
@@ -38,15 +43,26 @@ public final class ConfigFile {
 
   /** The result means nothing if there are problems. */
   public static Config read(Path file, Map<String, String> environment, Problems problems) {
-    return document(file, problems)
-        .map(new ConfigFile(file, environment)::config)
-        .orElse(Config.DEFAULTS);
+    return read(file, YamlFile.read(file, problems), environment);
+  }
+
+  /** For a file that was read already. Problems go where those of its documents do. */
+  @Internal
+  public static Config read(Path file, List<Node> documents, Map<String, String> environment) {
+    return only(documents).map(new ConfigFile(file, environment)::config).orElse(Config.DEFAULTS);
+  }
+
+  /** Checks the configuration in the chart's values. The result is not one to run with. */
+  @Internal
+  public static Config readFromChart(Path file, Node values) {
+    return new ConfigFile(new Values(file, Map.of(), true), Map.of()).config(values.get("config"));
   }
 
   /** Reads admin.token alone, so that a client needs none of the server's other secrets. */
   public static Optional<Secret> adminToken(Path file, Map<String, String> environment) {
     return strictly(
-        problems -> document(file, problems).map(new ConfigFile(file, environment)::adminToken));
+        problems ->
+            only(YamlFile.read(file, problems)).map(new ConfigFile(file, environment)::adminToken));
   }
 
   private static <T> T strictly(Function<Problems, T> reader) {
@@ -58,8 +74,7 @@ public final class ConfigFile {
     return result;
   }
 
-  private static Optional<Node> document(Path file, Problems problems) {
-    List<Node> documents = YamlFile.read(file, problems);
+  private static Optional<Node> only(List<Node> documents) {
     if (documents.size() > 1) {
       documents
           .get(1)

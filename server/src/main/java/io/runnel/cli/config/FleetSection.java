@@ -103,7 +103,9 @@ final class FleetSection {
     }
     var credentials = new Credentials.App(id, key, installation);
     try {
-      credentials.checkKey();
+      if (!values.forAPod) {
+        credentials.checkKey();
+      }
     } catch (IllegalArgumentException e) {
       app.get("privateKey")
           .problem("is wrong: " + e.getMessage() + " To name a file, write \"${file:PATH}\".");

@@ -21,7 +21,11 @@ final class Values {
   private final Path file;
   private final Map<String, String> environment;
 
-  Values(Path file, Map<String, String> environment) {
+  /** Whether the file is for a pod, whose files and variables cannot be had here. */
+  final boolean forAPod;
+
+  Values(Path file, Map<String, String> environment, boolean forAPod) {
+    this.forAPod = forAPod;
     this.file = file;
     this.environment = environment;
   }
@@ -36,7 +40,11 @@ final class Values {
   }
 
   <T> @Nullable T as(Node node, Function<String, T> parser) {
-    return node.as(text -> parser.apply(resolve(text).get()));
+    return isInThePod(node) ? null : node.as(text -> parser.apply(resolve(text).get()));
+  }
+
+  private boolean isInThePod(Node node) {
+    return forAPod && (node.text("").startsWith("/") || REFERENCE.matcher(node.text("")).find());
   }
 
   <T> T as(Node node, Function<String, T> parser, T fallback) {
@@ -56,6 +64,9 @@ final class Values {
   }
 
   @Nullable Secret secret(Node node) {
+    if (isInThePod(node)) {
+      return new Secret(() -> node.text(""));
+    }
     return node.as(
         text -> {
           Secret secret = new Secret(resolve(text));
