@@ -66,7 +66,7 @@ public final class Pass {
     }
 
     Standing standing = link.standing(id);
-    
+
     Situation situation =
         new Situation(
             pool, pods, listed.version(), standing, floor(pool, standing, now), now, listed.all());

@@ -96,6 +96,13 @@ class CheckCommandTest {
   }
 
   @Test
+  void namesANoBreakSpace() throws IOException {
+    Path pasted = file("pools.yaml", HRA.replace("minReplicas: 1", "minReplicas:\u00A01"));
+
+    assertThat(shell.run("check " + pasted).err()).contains("Line 5 has a no-break space");
+  }
+
+  @Test
   void anEmptyFileIsNotValid() throws IOException {
     Shell.Result result = shell.run("check " + file("pools.yaml", ""));
 

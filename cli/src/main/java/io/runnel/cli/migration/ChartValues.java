@@ -174,14 +174,14 @@ final class ChartValues {
     return place.holding(Map.of("name", place.holding(name)));
   }
 
-  /** An item of the same name stays. */
+  /** Where the chart puts it. An item of the same name stays. */
   private static Node add(Node parent, String key, Node item) {
     Node list = parent.get(key);
     if (ChartPod.named(list, item.get("name").text("")).isPresent()) {
       return parent;
     }
     List<Node> items = new ArrayList<>(list.items());
-    items.add(item);
+    items.add(key.equals("volumes") ? 0 : items.size(), item);
     return parent.with(key, list.holding(items));
   }
 }

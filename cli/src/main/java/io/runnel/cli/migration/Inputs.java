@@ -181,7 +181,8 @@ public final class Inputs {
   private static String guessRelease(Path file) {
     String name =
         String.valueOf(file.getFileName())
-            .replaceAll("(?i)\\.(ya?ml|json)$|[-_.]?values[-_.]?", "");
+            .replaceFirst("(?i)\\.(ya?ml|json)$", "")
+            .replaceFirst("(?i)[-_.]?values$|^values[-_.]", "");
     Path folder = file.toAbsolutePath().resolve("..").normalize().getFileName();
     return (name.isEmpty() && folder != null ? folder.toString() : name).replace(' ', '-');
   }

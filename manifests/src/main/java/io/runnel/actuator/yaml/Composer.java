@@ -78,7 +78,16 @@ final class Composer {
     line = e.getProblemMark().map(this::lineOf).orElse(line);
     String context =
         e.getContextMark().map(at -> ", " + e.getContext() + " from line " + lineOf(at)).orElse("");
-    problem("This is not valid YAML: " + e.getProblem() + context + ".");
+    problem("This is not valid YAML: " + e.getProblem() + context + "." + unseenCause());
+  }
+
+  /** Text that was copied from a web page often has one, and no editor shows it. */
+  private String unseenCause() {
+    int at = text.indexOf('\u00A0');
+    return at < 0
+        ? ""
+        : " Line %d has a no-break space, which YAML does not take for a space."
+            .formatted(linesBefore + text.substring(0, at + 1).lines().count());
   }
 
   private JsonNode value(Event event, int depth) {
