@@ -54,7 +54,7 @@ public record Pass(Means means, Line link, Target target, Inquiry inquiry) {
     }
 
     Standing standing = link.standing(id);
-    
+
     Situation situation =
         new Situation(
             pool, pods, listed.version(), standing, floor(pool, standing, now), now, listed.all());
