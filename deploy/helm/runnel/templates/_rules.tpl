@@ -8,6 +8,10 @@
   resources: [horizontalrunnerautoscalers, runnerdeployments, runnersets]
   verbs: [list, watch{{ if not .Values.dryRun }}, patch{{ end }}]
 {{- end }}
+{{- if $pools.template }}
+# For doctor, which warns of a scale set that ARC could still delete.
+- {apiGroups: [actions.github.com], resources: [autoscalingrunnersets], verbs: [list]}
+{{- end }}
 {{- if $pools.workload }}
 - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
 # To refuse a target that something else scales.

@@ -7,13 +7,17 @@ import io.runnel.actuator.cluster.Cluster;
 import io.runnel.actuator.link.Link;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
+import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.target.HraTarget;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 /** Turns what the actuator knows into doctor's findings. */
 final class Diagnosis {
@@ -56,6 +60,7 @@ final class Diagnosis {
                 summary.pool().toString(), field, "Correct it, unless your Kubernetes has it."));
       }
     }
+    summaries.forEach(summary -> findings.addAll(sharedWithArc(summary.pool(), api)));
     if (!dryRun && !summaries.isEmpty()) {
       findings.add(
           Permissions.check(
@@ -63,6 +68,37 @@ final class Diagnosis {
               summaries.stream().filter(it -> it.fleet() != null).map(Summary::pool).toList()));
     }
     return findings.stream().distinct().toList();
+  }
+
+  private static List<Finding> sharedWithArc(Declaration pool, Api api) {
+    SetId set = pool.spec().set();
+    if (set == null) {
+      return List.of();
+    }
+    try {
+      return api.listMetadata(Kind.AUTOSCALING_RUNNER_SET, pool.namespace(), "").stream()
+          .filter(it -> set.equals(setOf(it.at("/metadata/annotations"), set.scope())))
+          .map(it -> pool.namespace() + "/" + Manifests.nameOf(it))
+          .map(
+              name ->
+                  Finding.warning(
+                      pool.toString(),
+                      "The AutoscalingRunnerSet %s has the same scale set. Deleting it, or uninstalling its release, makes ARC delete the set at GitHub."
+                          .formatted(name),
+                      "Run runnel cutover %s, and later the same with --retire, which removes it and keeps the set."
+                          .formatted(name)))
+          .toList();
+    } catch (ApiException e) {
+      // Most clusters have no ARC, and any other failure shows in the other findings.
+      return List.of();
+    }
+  }
+
+  private static SetId setOf(JsonNode annotations, Scope scope) {
+    return SetId.of(
+        scope,
+        Manifests.text(annotations, "actions.github.com/runner-group-name"),
+        Manifests.text(annotations, "actions.github.com/runner-scale-set-name"));
   }
 
   /** Anchors matter only to a pool with a template, which says so itself if they are forbidden. */

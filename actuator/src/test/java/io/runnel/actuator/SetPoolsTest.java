@@ -1,5 +1,6 @@
 package io.runnel.actuator;
 
+import static io.runnel.actuator.Rig.FLEET;
 import static io.runnel.actuator.Rig.eventually;
 import static io.runnel.actuator.pool.Kind.CONFIG_MAP;
 import static io.runnel.actuator.pool.Kind.POD;
@@ -8,6 +9,9 @@ import static io.runnel.actuator.pool.Kind.SECRET;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.runnel.github.Credentials;
+import io.runnel.github.Endpoint;
+import io.runnel.github.GitHub;
 import io.runnel.github.scalesets.ScaleSets;
 import io.runnel.sandbox.cluster.Behaviour;
 import io.runnel.sandbox.cluster.StandInKubelet;
@@ -18,7 +22,10 @@ import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.log.FleetFormat;
+import java.net.URI;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -132,6 +139,69 @@ class SetPoolsTest {
     awaitNothingLeft();
     eventually(() -> assertThat(rig.names(CONFIG_MAP)).doesNotContain("runnel-builders"));
     assertThat(github.scaleSets().all()).containsExactly(set);
+  }
+
+  @Test
+  void aRunnerThatArcIsStartingCountsAsSupplyUntilItGoes() {
+    var sets = new ScaleSets(rig.clientOf(github), new Scope(Scope.Kind.ORGANIZATION, "acme"));
+    sets.runners(set.id()).generateJitConfig("arc-1");
+    rig.apply(
+        """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: arc-1, labels: {actions-ephemeral-runner: "True"}}
+        spec: {containers: [{name: runner, image: runner}]}
+        """);
+    rig.pool("builders", POOL + 3);
+    rig.start(rig.clientOf(github));
+
+    eventually(() -> assertThat(rig.names(POD)).hasSize(3));
+    rig.awaitHeartbeats(2);
+    assertThat(rig.scaler.log()).doesNotContain("name=arc-1");
+    assertThat(rig.names(POD)).hasSize(3).contains("arc-1");
+
+    rig.admin.delete(POD, rig.namespace, "arc-1");
+    eventually(() -> assertThat(rig.names(POD)).hasSize(3).doesNotContain("arc-1"));
+  }
+
+  @Test
+  void doctorWarnsWhileArcCouldDeleteTheSet() {
+    rig.plane.installScaleSetCrds();
+    for (String name : List.of("Builders", "others")) {
+      rig.apply(
+          """
+          apiVersion: actions.github.com/v1alpha1
+          kind: AutoscalingRunnerSet
+          metadata:
+            name: of-%s
+            annotations: {actions.github.com/runner-group-name: Default, actions.github.com/runner-scale-set-name: %s}
+          """
+              .formatted(name.toLowerCase(Locale.ROOT), name));
+    }
+    Actuator actuator = start(0);
+
+    assertThat(actuator.findings())
+        .filteredOn(it -> it.message().contains("AutoscalingRunnerSet"))
+        .singleElement()
+        .asString()
+        .contains(
+            "WARNING",
+            "delete the set at GitHub",
+            "runnel cutover " + rig.namespace + "/of-builders");
+  }
+
+  @Test
+  void aPoolWhoseCredentialIsRefusedIsNotReadyEvenWithNoRunner() {
+    rig.pool("builders", POOL + 0);
+    rig.start(
+        new GitHub(
+            FLEET,
+            Endpoint.of(URI.create(github.url())),
+            new Credentials.Token(() -> "wrong"),
+            rig.meters));
+
+    assertThat(rig.awaitState("builders", "PermissionMissing"))
+        .contains("cannot reach the scale sets");
   }
 
   @Test

@@ -20,6 +20,7 @@ import io.runnel.cli.install.ForwardCommand;
 import io.runnel.cli.install.RunCommand;
 import io.runnel.cli.kafka.TopicsCommand;
 import io.runnel.cli.logging.Printable;
+import io.runnel.cli.migration.CutOverCommand;
 import io.runnel.cli.migration.ImportCommand;
 import io.runnel.cli.migration.ReleaseCommand;
 import io.runnel.cli.operations.DoctorCommand;
@@ -77,6 +78,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ForwardCommand.class,
       TopicsCommand.class,
       ImportCommand.class,
+      CutOverCommand.class,
       ReleaseCommand.class,
       GenerateCompletion.class,
       HelpCommand.class

@@ -1,6 +1,5 @@
 package io.runnel.e2e;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -13,13 +12,9 @@ import io.runnel.sandbox.ChildProcess;
 import io.runnel.sandbox.ControlPlane;
 import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.StandInGitHub;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.zip.GZIPInputStream;
 
 /**
  * ARC's own controller and listeners, for the scale sets of one namespace. They open no port, and
@@ -32,12 +27,6 @@ import java.util.zip.GZIPInputStream;
  * }</pre>
  */
 final class RealArc implements AutoCloseable {
-  private static final List<String> CRDS =
-      List.of(
-          "autoscalingrunnersets",
-          "autoscalinglisteners",
-          "ephemeralrunnersets",
-          "ephemeralrunners");
   private static final String RELEASE =
       """
       apiVersion: v1
@@ -61,20 +50,12 @@ final class RealArc implements AutoCloseable {
   private ChildProcess controller;
 
   /** Installs the CRDs and starts the controller. Logs go to {@code dir}. */
-  RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir) throws IOException {
+  RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir) {
     this.plane = plane;
     this.namespace = namespace;
     this.github = github;
     this.dir = dir;
-    var installed = plane.client().apiextensions().v1().customResourceDefinitions();
-    for (String crd : CRDS) {
-      if (installed.withName(crd + ".actions.github.com").get() == null) {
-        try (InputStream in =
-            new GZIPInputStream(Files.newInputStream(corpus.resolve(crd + ".yaml.gz")))) {
-          plane.apply("default", new String(in.readAllBytes(), UTF_8));
-        }
-      }
-    }
+    plane.installScaleSetCrds();
     ownNamespace = plane.newNamespace("arc-systems");
     listeners = new ListenerPods(plane.client(), ownNamespace, dir);
     startController();

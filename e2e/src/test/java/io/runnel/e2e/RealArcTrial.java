@@ -15,7 +15,6 @@ import io.runnel.sandbox.github.Habits;
 import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.StandInGitHub;
-import java.io.IOException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,7 +34,7 @@ class RealArcTrial {
   private RealArc arc;
 
   @BeforeEach
-  void start() throws IOException {
+  void start() {
     ControlPlane plane = TestClusters.shared();
     String namespace = plane.newNamespace("runners");
     github = bed.github();

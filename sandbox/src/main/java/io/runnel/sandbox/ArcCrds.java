@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 
-/** The definitions of ARC's legacy kinds. */
+/** The definitions of ARC's kinds. */
 final class ArcCrds {
   static final List<String> KINDS =
       List.of("HorizontalRunnerAutoscaler", "RunnerDeployment", "RunnerSet", "Runner");
@@ -21,10 +21,27 @@ final class ArcCrds {
   private ArcCrds() {}
 
   static void install(KubernetesClient client) {
-    for (String kind : KINDS) {
-      String name = plural(kind) + ".actions.summerwind.dev";
+    install(client, "actions.summerwind.dev", "arc-crds", KINDS);
+  }
+
+  static void installForScaleSets(KubernetesClient client) {
+    install(
+        client,
+        "actions.github.com",
+        "arc-scale-set",
+        List.of(
+            "AutoscalingRunnerSet",
+            "AutoscalingListener",
+            "EphemeralRunnerSet",
+            "EphemeralRunner"));
+  }
+
+  private static synchronized void install(
+      KubernetesClient client, String group, String folder, List<String> kinds) {
+    for (String kind : kinds) {
+      String name = plural(kind) + "." + group;
       if (client.apiextensions().v1().customResourceDefinitions().withName(name).get() == null) {
-        Manifests.apply(client, "default", definition(kind));
+        Manifests.apply(client, "default", definition(group, folder, kind));
       }
     }
   }
@@ -33,15 +50,17 @@ final class ArcCrds {
     return kind.toLowerCase(Locale.ROOT) + "s";
   }
 
-  private static String definition(String kind) {
+  private static String definition(String group, String folder, String kind) {
     String corpus = System.getenv().getOrDefault("RUNNEL_CORPUS", "");
     try (InputStream in =
         corpus.isEmpty()
             ? requireNonNull(ArcCrds.class.getResourceAsStream("arc-crd.yaml"))
             : new GZIPInputStream(
-                Files.newInputStream(Path.of(corpus, "arc-crds", plural(kind) + ".yaml.gz")))) {
+                Files.newInputStream(Path.of(corpus, folder, plural(kind) + ".yaml.gz")))) {
       String text = new String(in.readAllBytes(), UTF_8);
-      return corpus.isEmpty() ? text.replace("PLURAL", plural(kind)).replace("KIND", kind) : text;
+      return corpus.isEmpty()
+          ? text.replace("PLURAL", plural(kind)).replace("KIND", kind).replace("GROUP", group)
+          : text;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

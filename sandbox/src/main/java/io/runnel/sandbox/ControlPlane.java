@@ -132,6 +132,11 @@ public final class ControlPlane implements AutoCloseable {
     ArcCrds.install(client());
   }
 
+  /** The same for the kinds of ARC's scale sets. */
+  public void installScaleSetCrds() {
+    ArcCrds.installForScaleSets(client());
+  }
+
   /** Applies every document of a manifest in the namespace, and waits until its CRDs are served. */
   public void apply(String namespace, String yaml) {
     Manifests.apply(client(), namespace, yaml);

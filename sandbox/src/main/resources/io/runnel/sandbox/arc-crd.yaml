@@ -2,9 +2,9 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: PLURAL.actions.summerwind.dev
+  name: PLURAL.GROUP
 spec:
-  group: actions.summerwind.dev
+  group: GROUP
   scope: Namespaced
   names: {kind: KIND, plural: PLURAL}
   versions:

@@ -28,6 +28,11 @@ public interface Registrar {
   /** Those that are offline and have no job. */
   List<Runners.Registration> listOffline();
 
+  /** The names of a scale set's runners that are known to have no job, whoever made them. */
+  default List<String> listFree() {
+    return List.of();
+  }
+
   /** Throws unless the credentials can see the runners. */
   void confirmAccess(Priority priority);
 

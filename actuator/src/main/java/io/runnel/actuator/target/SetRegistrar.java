@@ -11,6 +11,7 @@ import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.SetId;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Registers a scale set's runners at the Actions service, which costs no REST quota. */
@@ -54,8 +55,15 @@ final class SetRegistrar implements Registrar {
 
   @Override
   public List<Runners.Registration> listOffline() {
-    return lookUp().map(SetRunners::list).orElse(List.of()).stream()
-        .filter(it -> !it.isOnline() && !it.busy())
+    return withoutJob().filter(it -> !it.isOnline()).toList();
+  }
+
+  /** A service that names no status may not say who is busy either. */
+  @Override
+  public List<String> listFree() {
+    return withoutJob()
+        .filter(it -> !it.status().equals("unknown"))
+        .map(Runners.Registration::name)
         .toList();
   }
 
@@ -67,6 +75,10 @@ final class SetRegistrar implements Registrar {
   @Override
   public Runners.Removal tryRemove(long id, Priority priority) {
     return sets.removeRunner(id);
+  }
+
+  private Stream<Runners.Registration> withoutJob() {
+    return lookUp().map(SetRunners::list).orElse(List.of()).stream().filter(it -> !it.busy());
   }
 
   private Optional<SetRunners> lookUp() {

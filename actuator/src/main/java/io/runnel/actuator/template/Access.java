@@ -25,6 +25,7 @@ final class Access {
   private final Teardown teardown;
   private final Chores chores;
   private boolean inDoubt;
+  private boolean proved;
   private @Nullable Trouble trouble;
 
   Access(Means means, Teardown teardown) {
@@ -39,6 +40,8 @@ final class Access {
   void tend(PoolSpec pool, Instant now) {
     Scope scope = pool.scope();
     chores.settle(now);
+    // A set's pool is called ready before a cut-over relies on it, so its access is proved first.
+    inDoubt |= pool.set() != null && !proved;
     if (!inDoubt || scope == null) {
       return;
     }
@@ -50,12 +53,15 @@ final class Access {
         },
         confirmed -> {
           inDoubt = false;
+          proved = true;
           trouble = null;
         },
         failure -> {
           if (isRefusal(failure)) {
             String message =
-                "The fleet's credentials have lost access to the %s, so its runners stay. %s";
+                proved || pool.set() == null
+                    ? "The fleet's credentials have lost access to the %s, so its runners stay. %s"
+                    : "The fleet's credentials cannot reach the scale sets of the %s. %s";
             trouble =
                 new Trouble(
                     Reason.PERMISSION_MISSING, message.formatted(scope, failure.getMessage()));

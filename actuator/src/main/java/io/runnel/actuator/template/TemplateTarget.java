@@ -36,6 +36,7 @@ public final class TemplateTarget implements Target {
   private final StuckPods stuckPods;
   private final Access access;
   private final Sizing sizing;
+  private final ArcRunners arc;
 
   /** When a deleted pool's last runner had gone. */
   private @Nullable Instant drainedAt;
@@ -55,6 +56,7 @@ public final class TemplateTarget implements Target {
     this.roster = new Roster(means, teardown, access);
     this.sizing = new Sizing(roster, means.timing());
     this.janitor = new Janitor(means, teardown, offline, sweeps);
+    this.arc = new ArcRunners(means, teardown);
     this.stuckPods = new StuckPods(means);
   }
 
@@ -99,7 +101,8 @@ public final class TemplateTarget implements Target {
   private void resize(Situation situation, Blueprint blueprint, int coming) {
     Sizing.Plan plan = sizing.plan(situation, blueprint, coming);
     plan.deadlines().stream().filter(situation.now()::isBefore).forEach(means::wakeAt);
-    launches.start(plan.start(), blueprint, anchor, situation.now());
+    launches.start(
+        plan.start() - arc.cover(plan.start(), situation), blueprint, anchor, situation.now());
     plan.removals().forEach(it -> roster.remove(it.runner(), it.reason(), it.message()));
   }
 

@@ -9,6 +9,8 @@ public enum Kind {
   RUNNER_DEPLOYMENT("actions.summerwind.dev/v1alpha1", "RunnerDeployment"),
   RUNNER_SET("actions.summerwind.dev/v1alpha1", "RunnerSet"),
   RUNNER("actions.summerwind.dev/v1alpha1", "Runner"),
+  AUTOSCALING_RUNNER_SET("actions.github.com/v1alpha1", "AutoscalingRunnerSet"),
+  EPHEMERAL_RUNNER_SET("actions.github.com/v1alpha1", "EphemeralRunnerSet"),
   DEPLOYMENT("apps/v1", "Deployment"),
   STATEFUL_SET("apps/v1", "StatefulSet"),
   HPA("autoscaling/v2", "HorizontalPodAutoscaler"),

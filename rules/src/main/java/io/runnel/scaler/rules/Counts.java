@@ -13,6 +13,7 @@ import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.ScaleSet.Messages;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * GitHub's statistics correct what a scale set's messages add up to. They can be wrong either way,
@@ -49,6 +50,14 @@ final class Counts {
       Placement.place(turn, nameless(turn, set.id(), nth), null);
     }
     return Math.min(unknown, disbelieved);
+  }
+
+  /** With nobody listening, no message will end the set's queued jobs, so they get a deadline. */
+  static void forget(Turn turn, SetId set) {
+    SetLoads.Queue queue = turn.state.sets().queueOf(set);
+    for (Job job : Stream.concat(queue.open.stream(), queue.nameless.stream()).toList()) {
+      turn.state.put(Assignments.with(turn, job, Validity.UNCOUNTED));
+    }
   }
 
   /** A runner that has stood idle for a nameless job shows that GitHub has miscounted. */

@@ -51,10 +51,13 @@ final class ScaleSets {
     for (SetId id : changed.values()) {
       ScaleSet set = turn.state.set(id);
       Request.Listen wish = wish(turn, id, set);
-      if (set == null
-          || wish == null
-          || wish.capacity() != set.capacity()
-          || !wish.labels().equals(set.labels())) {
+      boolean stale =
+          wish == null
+              ? set != null
+              : (set == null
+                  || wish.capacity() != set.capacity()
+                  || !wish.labels().equals(set.labels()));
+      if (stale) {
         tell(turn, id);
       }
     }
@@ -66,6 +69,7 @@ final class ScaleSets {
     turn.ask(wish == null ? new Request.StopListening(id) : wish);
     if (wish == null && set != null) {
       turn.state.remove(set);
+      Counts.forget(turn, id);
     } else if (wish != null) {
       turn.state.put(
           set == null
@@ -115,10 +119,12 @@ final class ScaleSets {
                 disbelieved)));
   }
 
-  /** Null if no pool serves the set. */
+  /**
+   * Null if no pool serves the set. Pools that are declared draining leave it to another listener.
+   */
   private static Request.@Nullable Listen wish(Turn turn, SetId id, @Nullable ScaleSet set) {
     Collection<PoolLoad> pools = turn.state.sets().poolsOf(id);
-    if (pools.isEmpty()) {
+    if (pools.stream().allMatch(pool -> pool.spec().draining())) {
       return null;
     }
     SortedSet<String> labels = new TreeSet<>();

@@ -33,6 +33,7 @@ public final class Declared {
   private Duration reservationTimeout;
   private int found;
   private Trouble trouble;
+  private boolean draining;
   private boolean unobserved;
 
   private Declared(PoolId id) {
@@ -81,6 +82,11 @@ public final class Declared {
 
   Declared namedBy(String suffix) {
     nameSuffix = suffix;
+    return this;
+  }
+
+  Declared draining() {
+    draining = true;
     return this;
   }
 
@@ -160,7 +166,7 @@ public final class Declared {
             weight,
             delay,
             reservationTimeout,
-            false,
+            draining,
             0,
             scaleSet),
         found,

@@ -75,6 +75,25 @@ class ScaleSetsTest {
   }
 
   @Test
+  void poolsThatAreDeclaredDrainingLeaveTheSetAndItsQueueToAnotherListener() {
+    says(2, 0, assigned("a"), assigned("b")).ready("p-r1");
+    says(2, 1, started("a", "p-r1"));
+
+    fleet.declare(builders("p").max(10).draining());
+    assertThat(fleet.requests).last().isEqualTo(new Request(new Request.StopListening(SET)));
+
+    fleet.after(ofMinutes(11)).expect("p", 1);
+    assertThat(fleet.said(Reason.UNCOUNTED)).hasSize(1);
+    assertThat(fleet.work("p-r1")).isEqualTo(Work.BUSY);
+
+    fleet.declare(builders("p").max(10));
+    assertThat(fleet.requests)
+        .last()
+        .extracting(Request::question)
+        .isInstanceOf(Request.Listen.class);
+  }
+
+  @Test
   void listeningEndsWithTheLastPool() {
     assertThat(fleet.remove("p").requests)
         .last()
