@@ -175,7 +175,7 @@ public final class CheckCommand extends ResultCommand {
     for (FleetConfig fleet : config.fleets()) {
       if (problems.isEmpty() && !fleet.hearsOfJobs()) {
         String message =
-            "Fleet %s has no webhookSecrets, pull or poll, so the ingest role will not start with it.";
+            "Fleet %s has no credentials and no webhookSecrets, so the ingest role will not start with it.";
         warnings.add(new Problem(source.file().toString(), 0, message.formatted(fleet.name())));
       }
     }
