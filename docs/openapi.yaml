@@ -353,7 +353,7 @@ components:
         scaleSets: {type: array, items: {$ref: "#/components/schemas/ScaleSet"}}
     ScaleSet:
       type: object
-      required: [id, labels, pools, session, capacity, queued, running, statistics]
+      required: [id, labels, pools, session, capacity, queued, running, statistics, miscounted]
       properties:
         id: {type: string, description: "Such as acme/builders or, in a runner group, acme/builders@gpu."}
         labels: {type: array, items: {type: string}}
@@ -363,12 +363,14 @@ components:
         queued: {type: integer, description: Assigned jobs that have not started.}
         running: {type: integer, description: Assigned jobs that have started.}
         statistics: {oneOf: [{$ref: "#/components/schemas/Statistics"}, {type: "null"}]}
+        miscounted: {type: integer, description: Jobs in that count for which a runner stood idle in vain.}
     Session:
       type: object
-      required: [condition, message]
+      required: [condition, message, caveat]
       properties:
         condition: {type: string, enum: [open, contested, failing, closed]}
         message: {type: string, description: "What holds it, or what is wrong and the way out."}
+        caveat: {type: [string, "null"], description: How the set's labels at GitHub differ from its pools'.}
     Statistics:
       type: object
       description: GitHub's own count, as of its last message.

@@ -32,6 +32,30 @@ groups:
         annotations:
           summary: The {{ $labels.role }} role has stopped at a record in a format newer than it reads.
           runbook: docs/runbook.md#runnelstalled
+      # The scaler knows of every set, so this also fires when no ingest runs.
+      - alert: RunnelScaleSetSilent
+        expr: >-
+          max by (namespace, fleet, set) (runnel_set_contested) == 0
+          unless min by (namespace, fleet, set) (runnel_set_silence_seconds) < 180
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Nothing is heard from the scale set {{ $labels.set }}, so its new jobs get no runner.
+          runbook: docs/runbook.md#runnelscalesetsilent
+      - alert: RunnelScaleSetContested
+        expr: max by (namespace, fleet, set) (runnel_set_contested) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Another listener has the session of the scale set {{ $labels.set }}.
+          runbook: docs/runbook.md#runnelscalesetcontested
+      - alert: RunnelScaleSetMiscounted
+        expr: max by (namespace, fleet, set) (runnel_set_miscounted_jobs) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: GitHub counts {{ $value }} jobs for the scale set {{ $labels.set }} that it gives to no runner.
+          runbook: docs/runbook.md#runnelscalesetmiscounted
       - alert: RunnelWebhooksNotStored
         expr: sum by (namespace, job, fleet) (rate(runnel_webhook_deliveries_total{status="503"}[5m])) > 0
         for: 5m

@@ -37,3 +37,45 @@ tests:
       - {alertname: RunnelClockLeapt, eval_time: 175m}
       - {alertname: RunnelClockLeapt, eval_time: 202m, exp_alerts: *leapt}
       - {alertname: RunnelClockLeapt, eval_time: 265m}
+
+  - name: A set alerts when its polls stop or its listener is gone, and as contested when another has it
+    interval: 1m
+    input_series:
+      - {series: 'runnel_set_contested{fleet="cloud", set="acme/deaf"}', values: 0x40}
+      - {series: 'runnel_set_silence_seconds{fleet="cloud", set="acme/deaf"}', values: 20x4 80+60x9 20x30}
+      - {series: 'runnel_set_contested{fleet="cloud", set="acme/alone"}', values: 0x40}
+      - {series: 'runnel_set_silence_seconds{fleet="cloud", set="acme/alone"}', values: 20x20 stale}
+      - {series: 'runnel_set_contested{fleet="cloud", set="acme/arc"}', values: 1x40}
+      - {series: 'runnel_set_silence_seconds{fleet="cloud", set="acme/arc"}', values: 0+60x40}
+      - {series: 'runnel_set_miscounted_jobs{fleet="cloud", set="acme/deaf"}', values: 15x40}
+    alert_rule_test:
+      - {alertname: RunnelScaleSetSilent, eval_time: 6m}
+      - alertname: RunnelScaleSetSilent
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: critical, fleet: cloud, set: acme/deaf}
+            exp_annotations:
+              summary: Nothing is heard from the scale set acme/deaf, so its new jobs get no runner.
+              runbook: docs/runbook.md#runnelscalesetsilent
+      - alertname: RunnelScaleSetSilent
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical, fleet: cloud, set: acme/alone}
+            exp_annotations:
+              summary: Nothing is heard from the scale set acme/alone, so its new jobs get no runner.
+              runbook: docs/runbook.md#runnelscalesetsilent
+      - {alertname: RunnelScaleSetContested, eval_time: 5m}
+      - alertname: RunnelScaleSetContested
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: cloud, set: acme/arc}
+            exp_annotations:
+              summary: Another listener has the session of the scale set acme/arc.
+              runbook: docs/runbook.md#runnelscalesetcontested
+      - alertname: RunnelScaleSetMiscounted
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: cloud, set: acme/deaf}
+            exp_annotations:
+              summary: GitHub counts 15 jobs for the scale set acme/deaf that it gives to no runner.
+              runbook: docs/runbook.md#runnelscalesetmiscounted

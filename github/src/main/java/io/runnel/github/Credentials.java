@@ -1,6 +1,9 @@
 package io.runnel.github;
 
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a fleet signs in. Secrets are asked for on every call, so a rotated one counts at once. */
@@ -30,6 +33,28 @@ public sealed interface Credentials {
     @Override
     public String toString() {
       return "App " + id;
+    }
+  }
+
+  /**
+   * Credentials that differ by the owner of what is asked for.
+   *
+   * @param others for every owner that no entry names; null if there are none for them
+   */
+  record ByOwner(List<Entry> entries, @Nullable Credentials others) implements Credentials {
+    /** An owner is an organization, a user, or {@code enterprises/NAME}. */
+    public record Entry(List<String> owners, Credentials credentials) {
+      @Override
+      public String toString() {
+        return credentials + " for " + String.join(" and ", owners);
+      }
+    }
+
+    @Override
+    public String toString() {
+      return Stream.concat(Stream.ofNullable(others), entries.stream())
+          .map(Object::toString)
+          .collect(Collectors.joining(", "));
     }
   }
 }

@@ -14,11 +14,6 @@ import java.util.List;
  * that would have to wait for quota throws {@link RateLimitedException} instead.
  */
 public final class GitHub {
-  private record App(long id) {}
-
-  private record Limits(Resources resources) {}
-
-  private record Resources() {}
 
   private final RestClient api;
   private final ServiceAccess serviceAccess;
@@ -81,12 +76,6 @@ public final class GitHub {
 
   /** Throws unless GitHub accepts the credentials. */
   public void checkCredentials() {
-    if (api.isApp()) {
-      var unused = api.page(Call.get("get_app", null, "/app", Priority.START), App.class);
-    } else {
-      // GitHub Enterprise Server answers 404 when its rate limits are off.
-      var unused =
-          api.find(Call.get("get_rate_limit", null, "/rate_limit", Priority.START), Limits.class);
-    }
+    api.checkCredentials();
   }
 }

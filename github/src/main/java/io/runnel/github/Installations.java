@@ -6,7 +6,6 @@ import io.runnel.schemas.Scope;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -24,14 +23,16 @@ final class Installations {
   private record Held(Identity identity, Instant renewAt) {}
 
   private final Credentials.App app;
+  private final String name;
   private final Function<Call, Answer> api;
   private final Clock clock;
   private final Map<String, Owner> owners = new ConcurrentHashMap<>();
   private @Nullable Held jwt;
   private String signedWith = "";
 
-  Installations(Credentials.App app, Function<Call, Answer> api, Clock clock) {
+  Installations(Credentials.App app, String name, Function<Call, Answer> api, Clock clock) {
     this.app = app;
+    this.name = name;
     this.api = api;
     this.clock = clock;
   }
@@ -52,7 +53,7 @@ final class Installations {
       try {
         jwt =
             new Held(
-                new Identity("app", AppJwt.sign(app.id(), AppJwt.readKey(pem), now)),
+                new Identity(name, AppJwt.sign(app.id(), AppJwt.readKey(pem), now)),
                 now.plus(JWT_REUSE));
       } catch (IllegalArgumentException e) {
         throw new GitHubException(401, String.valueOf(e.getMessage()));
@@ -63,9 +64,7 @@ final class Installations {
   }
 
   private Owner ownerOf(Scope scope) {
-    String account =
-        scope.kind() == Scope.Kind.ENTERPRISE ? scope.toString() : scope.name().split("/", 2)[0];
-    return owners.computeIfAbsent(account.toLowerCase(Locale.ROOT), name -> new Owner());
+    return owners.computeIfAbsent(Login.ownerOf(scope), unused -> new Owner());
   }
 
   /** Has a lock of its own, so that one owner's renewal holds up no other. */

@@ -8,12 +8,15 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -25,31 +28,68 @@ final class RestClient {
   private static final int MAX_REDIRECTS = 3;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 307, 308);
 
+  private record App(long id) {}
+
+  private record Limits(Resources resources) {}
+
+  private record Resources() {}
+
   private final Endpoint endpoint;
-  private final Credentials credentials;
   private final Usage usage;
   private final Clock clock;
   private final Transport transport;
-  private final @Nullable Installations installations;
+  private final Map<String, Login> byOwner = new TreeMap<>();
+  private final @Nullable Login own;
   private final Map<String, Budget> budgets = new ConcurrentHashMap<>();
   private final Set<String> watched = ConcurrentHashMap.newKeySet();
   private final Pages pages = new Pages();
-  private volatile @Nullable Identity lastToken;
 
   RestClient(Endpoint endpoint, Credentials credentials, Usage usage, Clock clock) {
     this.endpoint = endpoint;
-    this.credentials = credentials;
+
     this.usage = usage;
     this.clock = clock;
     this.transport = new Transport(endpoint);
-    this.installations =
-        credentials instanceof Credentials.App app
-            ? new Installations(app, this::send, clock)
-            : null;
+    Credentials.ByOwner all =
+        credentials instanceof Credentials.ByOwner several
+            ? several
+            : new Credentials.ByOwner(List.of(), credentials);
+    BiFunction<Call, Login, Answer> api = (call, login) -> send(call, login, null);
+    this.own = all.others() == null ? null : new Login(all.others(), null, api, clock);
+    for (Credentials.ByOwner.Entry entry : all.entries()) {
+      Login login = new Login(entry.credentials(), entry.owners().get(0), api, clock);
+      entry.owners().forEach(owner -> byOwner.put(owner.toLowerCase(Locale.ROOT), login));
+    }
   }
 
-  boolean isApp() {
-    return installations != null;
+  /** Throws unless GitHub accepts each of the credentials. */
+  void checkCredentials() {
+    if (own != null) {
+      check(own);
+    }
+    for (Login login : new LinkedHashSet<>(byOwner.values())) {
+      try {
+        check(login);
+      } catch (RateLimitedException e) {
+        throw e;
+      } catch (GitHubException e) {
+        throw new GitHubException(e.status(), "With the " + login.name + ": " + e.getMessage());
+      }
+    }
+  }
+
+  private void check(Login login) {
+    if (login.isApp()) {
+      var unused =
+          send(Call.get("get_app", null, "/app", Priority.START), login, null).as(App.class);
+      return;
+    }
+    Answer answer =
+        send(Call.get("get_rate_limit", null, "/rate_limit", Priority.START), login, null);
+    // GitHub Enterprise Server answers 404 when its rate limits are off.
+    if (answer.status() != 404) {
+      var unused = answer.as(Limits.class);
+    }
   }
 
   List<Quota> quotas() {
@@ -58,7 +98,7 @@ final class RestClient {
   }
 
   Optional<Quota> quotaFor(Call call) {
-    Budget budget = budgetOf(identityFor(call.scope()));
+    Budget budget = budgetOf(identityFor(loginFor(call.scope()), call.scope()));
     return budget.quota(budget.resourceOf(call));
   }
 
@@ -112,7 +152,7 @@ final class RestClient {
 
   <T> Page<T> page(Call call, Class<T> type) {
     Page<T> known = pages.get(call, type);
-    Answer answer = send(call, known == null ? null : known.etag());
+    Answer answer = send(call, loginFor(call.scope()), known == null ? null : known.etag());
     if (known != null && answer.status() == 304) {
       return known;
     }
@@ -127,21 +167,23 @@ final class RestClient {
 
   /** Returns any answer but a rate limit, or a 404 that is not GitHub's. */
   Answer send(Call call) {
-    return send(call, null);
+    return send(call, loginFor(call.scope()), null);
   }
 
-  private Answer send(Call call, @Nullable String etag) {
-    Identity identity = identityFor(call.scope());
+  private Answer send(Call call, Login login, @Nullable String etag) {
+    Identity identity = identityFor(login, call.scope());
     Answer answer = follow(call, identity, etag);
-    if (answer.status() == 401 && installations != null && call.scope() != null) {
-      installations.refused(call.scope(), identity);
-      answer = follow(call, identityFor(call.scope()), etag);
+    if (answer.status() == 401 && login.replace(call.scope(), identity)) {
+      answer = follow(call, identityFor(login, call.scope()), etag);
     }
     if (answer.status() == 404 && answer.message().isEmpty()) {
       // GitHub words its own. This one is a proxy's, and says nothing of what exists.
       throw answer.unreadable();
     }
-    if (answer.status() == 401 && call.scope() == null && mayNotKnowClientIds()) {
+    if (answer.status() == 401
+        && call.scope() == null
+        && !endpoint.isCloud()
+        && login.hasClientId()) {
       throw new GitHubException(
           401,
           answer.failure().getMessage()
@@ -152,13 +194,8 @@ final class RestClient {
 
   /** Signs in with a registration token, on the budget of the credential that fetched it. */
   Answer sendRemote(Call call, Scope scope, String token) {
-    return follow(call, new Identity(identityFor(scope).name(), "RemoteAuth", token), null);
-  }
-
-  private boolean mayNotKnowClientIds() {
-    return !endpoint.isCloud()
-        && credentials instanceof Credentials.App app
-        && !app.id().matches("\\d+");
+    return follow(
+        call, new Identity(identityFor(loginFor(scope), scope).name(), "RemoteAuth", token), null);
   }
 
   /** GitHub redirects after a rename. The method is kept, and the token never leaves the host. */
@@ -234,16 +271,21 @@ final class RestClient {
                 BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(call.body())));
   }
 
-  private Identity identityFor(@Nullable Scope scope) {
-    if (installations != null) {
-      return installations.identityFor(scope);
+  private Login loginFor(@Nullable Scope scope) {
+    String owner = scope == null ? "" : Login.ownerOf(scope);
+    Login login = byOwner.getOrDefault(owner, own);
+    if (login == null) {
+      throw new GitHubException(
+          403,
+          "The fleet has no credentials for "
+              + Text.printable(owner)
+              + ". List it among the owners of an entry under credentials, or give the fleet a token or an app of its own.");
     }
-    Identity token = new Identity("token", ((Credentials.Token) credentials).token().get().strip());
-    if (!token.equals(lastToken)) {
-      lastToken = token;
-      budgetOf(token).forget();
-    }
-    return token;
+    return login;
+  }
+
+  private Identity identityFor(Login login, @Nullable Scope scope) {
+    return login.identityFor(scope, rotated -> budgetOf(rotated).forget());
   }
 
   private Budget budgetOf(Identity identity) {

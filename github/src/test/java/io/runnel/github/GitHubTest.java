@@ -281,6 +281,37 @@ class GitHubTest {
   }
 
   @Test
+  void anOwnersCredentialsBeatTheFleetsOwnAndHaveTheirOwnBudget() {
+    var labs =
+        new Credentials.ByOwner.Entry(
+            List.of("Labs", "enterprises/inc"),
+            new Credentials.Token(standIn.credentials()::token));
+    GitHub several =
+        client(new Credentials.ByOwner(List.of(labs), new Credentials.Token(() -> "wrong")));
+
+    several.runners(new Scope(Scope.Kind.REPOSITORY, "labs/app")).list(1, Priority.START);
+    several.runners(new Scope(Scope.Kind.ENTERPRISE, "Inc")).list(1, Priority.START);
+
+    assertThat(several.quotas()).extracting(Quota::name).containsExactly("token of Labs");
+    assertThatThrownBy(
+            () ->
+                several.runners(new Scope(Scope.Kind.ORGANIZATION, "inc")).list(1, Priority.START))
+        .hasMessageContaining("Bad credentials");
+  }
+
+  @Test
+  void anOwnerWithNoCredentialsOrWrongOnesIsNamed() {
+    var labs = new Credentials.ByOwner.Entry(List.of("labs"), new Credentials.Token(() -> "wrong"));
+    GitHub several = client(new Credentials.ByOwner(List.of(labs), null));
+
+    assertThatThrownBy(() -> several.runners(ACME).list(1, Priority.START))
+        .hasMessageContaining("no credentials for acme");
+    assertThatThrownBy(several::checkCredentials)
+        .hasMessageContaining("token of labs")
+        .hasMessageNotContaining("wrong");
+  }
+
+  @Test
   void anAppHasOneTokenAndOneBudgetForEachOwner() {
     GitHub app = asApp(standIn.credentials().appPrivateKey());
     app.runners(ACME).list(1, Priority.START);

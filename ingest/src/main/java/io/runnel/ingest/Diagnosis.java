@@ -31,9 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnosis {
   private final FleetSources fleet;
   private final BiPredicate<Scope, Restricted> hasPool;
+  private final boolean needsHook;
   private final List<Finding> findings = new ArrayList<>();
 
-  private Diagnosis(FleetSources fleet, BiPredicate<Scope, Restricted> hasPool) {
+  private Diagnosis(FleetSources fleet, BiPredicate<Scope, Restricted> hasPool, boolean needsHook) {
+    this.needsHook = needsHook;
     this.fleet = fleet;
     this.hasPool = hasPool;
   }
@@ -44,14 +46,18 @@ public final class Diagnosis {
    * @param scopes where the fleet's pools register their runners
    */
   public static List<Finding> of(FleetSources fleet, Collection<Scope> scopes) {
-    return new Diagnosis(fleet, (scope, group) -> true).findings(scopes);
+    return new Diagnosis(fleet, (scope, group) -> true, true).findings(scopes);
   }
 
-  /** The same, but silent about runner groups that none of these pools is in. */
+  /** The same, but silent about runner groups and hooks that none of these pools needs. */
   @Internal
   public static List<Finding> ofPools(FleetSources fleet, Collection<PoolSpec> pools) {
     return new Diagnosis(
-            fleet, (scope, group) -> pools.stream().anyMatch(pool -> isIn(pool, scope, group)))
+            fleet,
+            (scope, group) -> pools.stream().anyMatch(pool -> isIn(pool, scope, group)),
+            pools.isEmpty()
+                ? fleet.hasWebhookSecret()
+                : pools.stream().anyMatch(pool -> pool.set() == null))
         .findings(pools.stream().map(PoolSpec::scope).filter(Objects::nonNull).toList());
   }
 
@@ -103,7 +109,7 @@ public final class Diagnosis {
                           github.runs(repository).unfinished(Priority.PULL).size()
                               + " are unfinished."));
     }
-    if (pull == null && poll == null) {
+    if (needsHook && pull == null && poll == null) {
       unrecovered(github, scopes);
     }
     github.quotas().forEach(this::quota);

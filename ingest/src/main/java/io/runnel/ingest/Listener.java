@@ -59,9 +59,6 @@ final class Listener {
   private long cursor;
   private SetMessage.@Nullable Statistics counted;
 
-  /** Whether GitHub's counts may have changed with no message to say so. */
-  private boolean active;
-
   private @Nullable SetSession reported;
   private int failures;
   private int lastStatus;
@@ -172,9 +169,7 @@ final class Listener {
             take(open, message.get());
           } else {
             succeed(open);
-            later(
-                shared.manner().pause().minusNanos(System.nanoTime() - began),
-                active ? this::resume : () -> poll(open));
+            later(shared.manner().pause().minusNanos(System.nanoTime() - began), this::resume);
           }
         });
   }
@@ -194,7 +189,7 @@ final class Listener {
             .thenCompose(won -> session.acknowledge(message.id())),
         acknowledged -> {
           cursor = message.id();
-          active = true;
+
           if (message.statistics() != null) {
             counted = event.statistics();
             meters.show(message.statistics());
@@ -211,7 +206,7 @@ final class Listener {
         Objects.equals(event.statistics(), counted) ? completedFuture(null) : shared.append(event),
         stored -> {
           counted = event.statistics();
-          active = statistics.totalAssignedJobs() > 0;
+
           poll(open);
         });
   }
@@ -276,13 +271,21 @@ final class Listener {
             wish.set(),
             condition,
             open == null ? abandoned : open.session().id().toString(),
-            message);
+            message,
+            open == null ? null : caveat(open.set()));
     if (!session.equals(reported)) {
       reported = session;
       LOG.atLevel(condition == Condition.OPEN ? Level.INFO : Level.WARN)
           .log("In {}, the scale set {}: {}", shared.fleet(), wish.set(), message);
       var unused = shared.append(session);
     }
+  }
+
+  private @Nullable String caveat(ScaleSet set) {
+    return set.hasLabels(wish.labels())
+        ? null
+        : "At GitHub it has the labels %s, and its pools have %s. Only GitHub's bring it jobs."
+            .formatted(set.labels(), wish.labels());
   }
 
   private void later(Duration wait, Runnable step) {

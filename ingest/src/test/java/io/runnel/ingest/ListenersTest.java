@@ -293,14 +293,10 @@ class ListenersTest extends AgainstStandIn {
   }
 
   @Test
-  void countsThatChangeWithNoMessageAreFetchedWhileTheSetHasJobs() {
+  void countsThatChangeWithNoMessageAreFetched() {
     habits.holdPollsFor(ofMillis(10));
     start("a").listen(wish(5, null));
     await(() -> calls.count(POLL) > 3);
-    assertThat(calls.count(REFRESH_SESSION)).isZero();
-    standIn.jobs().queue(BUILD);
-    await(() -> items().size() == 1);
-
     habits.distortStatistics(real -> real.withAssignedJobs(4));
 
     await(
@@ -357,6 +353,17 @@ class ListenersTest extends AgainstStandIn {
     await(() -> items().size() == 1);
     assertThat(set.groupId()).isEqualTo(groupId);
     assertThat(set.labels()).containsExactly("Builders", "linux");
+  }
+
+  @Test
+  void labelsThatTheSetDoesNotHaveAtGitHubAreReported() {
+    habits.dropExtraLabels(true);
+
+    start("a").listen(new Listen(SET, "builders", null, List.of("builders", "gpu"), 5, null));
+    polled();
+
+    assertThat(session().caveat())
+        .contains("labels [builders], and its pools have [builders, gpu]");
   }
 
   @Test

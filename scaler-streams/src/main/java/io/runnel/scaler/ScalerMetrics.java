@@ -11,10 +11,12 @@ import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.decision.Change;
+import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.ScaleSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Gauges come from the stores, so every replica gives the same. Counters come from the events that
- * this replica decided. No label holds anything but a fleet, cluster, pool, state or reason.
+ * this replica decided. No label holds anything but a fleet, cluster, pool, set, state or reason.
  */
 final class ScalerMetrics {
   private static final Logger LOG = LoggerFactory.getLogger(Scaler.class);
@@ -118,6 +120,16 @@ final class ScalerMetrics {
       rows.add(Gauge.POOL_AVAILABLE, tags, size.available() ? 1 : 0);
       rows.add(
           Gauge.POOL_TROUBLED, tags, pool.cap() != null && pool.cap().raiseAt() == null ? 1 : 0);
+    }
+    for (ScaleSet set : view.scaleSets()) {
+      Tags tags = fleet.and("set", set.id().toString());
+      SetSession session = set.session();
+      rows.add(Gauge.SET_CAPACITY_JOBS, tags, set.capacity());
+      rows.add(Gauge.SET_MISCOUNTED_JOBS, tags, set.messages().disbelieved());
+      rows.add(
+          Gauge.SET_CONTESTED,
+          tags,
+          session != null && session.condition() == SetSession.Condition.CONTESTED ? 1 : 0);
     }
     for (Cluster cluster : view.clusters()) {
       rows.add(
@@ -212,6 +224,9 @@ final class ScalerMetrics {
     POOL_RUNNING_JOBS("Jobs on the pool's runners"),
     POOL_AVAILABLE("1 if the pool takes jobs"),
     POOL_TROUBLED("1 while something keeps the pool from growing"),
+    SET_CAPACITY_JOBS("How many jobs GitHub is told that the scale set can hold"),
+    SET_MISCOUNTED_JOBS("Jobs that GitHub counts as queued, and gave to no idle runner"),
+    SET_CONTESTED("1 while another listener has the scale set's session"),
     CLUSTER_HEARTBEAT_AGE_SECONDS("Time since the cluster's actuator reported"),
     LAST_DELIVERY_AGE_SECONDS("Time since a webhook or a pulled delivery arrived"),
     JOBS("Jobs that have not ended, by state"),

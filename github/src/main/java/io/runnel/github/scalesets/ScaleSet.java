@@ -2,6 +2,8 @@ package io.runnel.github.scalesets;
 
 import io.runnel.schemas.Internal;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A runner scale set at GitHub. Its labels are fixed when it is made.
@@ -11,19 +13,17 @@ import java.util.List;
 @Internal
 public record ScaleSet(long id, String name, long groupId, List<String> labels) {
   /**
-   * Those of these labels that it does not have. Enterprise Server before 3.21 drops all but the
-   * name without an error, unless DistributedTask.AllowRunnerScaleSetCustomLabels is on.
+   * Whether it has just these labels, besides its name. Enterprise Server before 3.21 drops all but
+   * the name without an error, unless DistributedTask.AllowRunnerScaleSetCustomLabels is on.
    */
-  public List<String> lacks(List<String> wanted) {
-    return without(wanted, labels);
+  public boolean hasLabels(List<String> wanted) {
+    return withName(labels).equals(withName(wanted));
   }
 
-  /** Its labels other than its name and these. They bring jobs to it all the same. */
-  public List<String> exceeds(List<String> wanted) {
-    return without(without(labels, wanted), List.of(name));
-  }
-
-  private static List<String> without(List<String> all, List<String> others) {
-    return all.stream().filter(one -> others.stream().noneMatch(one::equalsIgnoreCase)).toList();
+  private Set<String> withName(List<String> others) {
+    Set<String> all = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    all.add(name);
+    all.addAll(others);
+    return all;
   }
 }

@@ -53,8 +53,8 @@ class ScaleSetsTest extends AgainstStandIn {
     assertThat(plain).isEqualTo(new ScaleSet(1, "builders", 1, List.of("builders", "linux")));
     assertThat(large).isEqualTo(new ScaleSet(2, "builders", group, List.of("builders")));
     assertThat(sets.findOrCreate("default", "BUILDERS", List.of("gpu"))).isEqualTo(plain);
-    assertThat(plain.lacks(List.of("LINUX", "gpu"))).containsExactly("gpu");
-    assertThat(plain.exceeds(List.of("gpu"))).containsExactly("linux");
+    assertThat(plain.hasLabels(List.of("LINUX"))).isTrue();
+    assertThat(plain.hasLabels(List.of())).isFalse();
     assertThat(failureOf(() -> sets.find("small", "builders")))
         .hasMessage(
             "The organization acme has no runner group \"small\". Create it, or name another.");
@@ -64,7 +64,7 @@ class ScaleSetsTest extends AgainstStandIn {
   void labelsThatEnterpriseServerDropsAreNoticed() {
     habits.dropExtraLabels(true);
     List<String> wanted = List.of("linux");
-    assertThat(sets.findOrCreate(null, "builders", wanted).lacks(wanted)).isEqualTo(wanted);
+    assertThat(sets.findOrCreate(null, "builders", wanted).hasLabels(wanted)).isFalse();
   }
 
   @Test

@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import io.runnel.actuator.cause.Advice;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.PoolInfo;
+import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.api.Status;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Finding;
@@ -39,6 +40,7 @@ final class Diagnosis {
   static List<Finding> of(Status status) {
     Diagnosis diagnosis = new Diagnosis(status);
     diagnosis.deliveries();
+    diagnosis.fleet.scaleSets().forEach(diagnosis::scaleSet);
     diagnosis.fleet.rejected().forEach(diagnosis::rejected);
     diagnosis.setAside();
     diagnosis.fleet.clusters().forEach(diagnosis::cluster);
@@ -78,6 +80,11 @@ final class Diagnosis {
 
   private void deliveries() {
     Instant last = fleet.lastDeliveryAt();
+    if (last == null
+        && !status.pools().isEmpty()
+        && status.pools().stream().allMatch(pool -> pool.scaleSet() != null)) {
+      return;
+    }
     findings.add(
         last != null
             ? Finding.ok(about("deliveries"), "The last one arrived " + ago(last) + ".")
@@ -85,6 +92,49 @@ final class Diagnosis {
                 about("deliveries"),
                 "No workflow_job delivery has arrived yet.",
                 "Unless the fleet only polls, start a job, and look at the hook's Recent Deliveries on GitHub."));
+  }
+
+  private void scaleSet(ScaleSetInfo set) {
+    String subject = about("scale set " + set.id());
+    ScaleSetInfo.Session session = set.session();
+    String startIngest =
+        "Run the ingest role for this fleet, with credentials and without --dry-run.";
+    findings.add(
+        session == null
+            ? Finding.fault(
+                subject,
+                "No ingest has opened its session, so its jobs are not heard of.",
+                startIngest)
+            : switch (session.condition()) {
+              case OPEN -> Finding.ok(subject, session.message());
+              case CONTESTED ->
+                  Finding.warning(
+                      subject,
+                      session.message(),
+                      "If that is ARC's listener, take the set over with runnel cutover. The session of a listener that has crashed ends by itself.");
+              case FAILING ->
+                  Finding.fault(
+                      subject,
+                      session.message(),
+                      "Runnel keeps trying. Check the fleet's credentials, the pool's scope and group, and that ingest reaches the Actions service.");
+              case CLOSED -> Finding.fault(subject, session.message(), startIngest);
+            });
+    if (session != null && session.caveat() != null) {
+      findings.add(
+          Finding.warning(
+              subject,
+              session.caveat(),
+              "A set keeps the labels that it was made with: give the pools those, or another scaleSet.name. Enterprise Server takes labels besides the name from 3.21."));
+    }
+    if (set.miscounted() > 0) {
+      findings.add(
+          Finding.warning(
+              subject,
+              "GitHub counts "
+                  + set.miscounted()
+                  + " queued jobs that it gave to no runner, so Runnel starts no more for them.",
+              "Cancel any run that is stuck in the queue. Other jobs get their runners as usual."));
+    }
   }
 
   private void rejected(Status.Rejected rejected) {

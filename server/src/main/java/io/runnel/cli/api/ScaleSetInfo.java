@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param session null until ingest has told of one
  * @param capacity how many jobs GitHub is told that the set can hold
  * @param statistics GitHub's own count, as of its last message
+ * @param miscounted the jobs in that count for which a runner stood idle in vain
  */
 public record ScaleSetInfo(
     String id,
@@ -31,10 +32,11 @@ public record ScaleSetInfo(
     int capacity,
     int queued,
     int running,
-    SetMessage.@Nullable Statistics statistics) {
+    SetMessage.@Nullable Statistics statistics,
+    int miscounted) {
 
   /** How ingest's session with the set stands. */
-  public record Session(SetSession.Condition condition, String message) {}
+  public record Session(SetSession.Condition condition, String message, @Nullable String caveat) {}
 
   /** Describes a fleet's sets, once it has been shown the fleet's live jobs. */
   @Internal
@@ -70,11 +72,14 @@ public record ScaleSetInfo(
           set.id().toString(),
           set.labels(),
           pools.stream().sorted().toList(),
-          session == null ? null : new Session(session.condition(), session.message()),
+          session == null
+              ? null
+              : new Session(session.condition(), session.message(), session.caveat()),
           set.capacity(),
           queued.getOrDefault(set.id(), 0),
           running.getOrDefault(set.id(), 0),
-          set.messages().statistics());
+          set.messages().statistics(),
+          set.messages().disbelieved());
     }
   }
 }

@@ -12,8 +12,10 @@ import io.runnel.ingest.FleetSources;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -43,13 +45,14 @@ final class FleetSection {
         "webhookSecrets",
         "token",
         "app",
+        "credentials",
         "namespaces",
         "pull",
         "poll");
     for (String key : List.of("pull", "poll")) {
       if (fleet.get(key).isPresent()
-          && !fleet.get("token").isPresent()
-          && !fleet.get("app").isPresent()) {
+          && Stream.of("token", "app", "credentials")
+              .noneMatch(login -> fleet.get(login).isPresent())) {
         fleet.get(key).problem("needs GitHub's API. Give the fleet a token or an app.");
       }
     }
@@ -87,12 +90,35 @@ final class FleetSection {
   }
 
   private @Nullable Credentials credentials(Node fleet) {
-    Secret token = values.secret(fleet.get("token"));
-    Node app = fleet.get("app").only("id", "privateKey", "installationId");
+    Credentials own = login(fleet);
+    List<Credentials.ByOwner.Entry> entries = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    for (Node entry : fleet.get("credentials").items()) {
+      entry.only("owners", "token", "app");
+      if (!entry.get("token").isPresent() && !entry.get("app").isPresent()) {
+        entry.problem("needs a token or an app.");
+      }
+      List<String> owners = values.list(nonEmpty(entry.get("owners")), Forms::owner);
+      for (String owner : owners) {
+        if (!seen.add(owner.toLowerCase(Locale.ROOT))) {
+          entry.get("owners").problem("names " + owner + " again. An owner has one credential.");
+        }
+      }
+      Credentials login = login(entry);
+      if (login != null && !owners.isEmpty()) {
+        entries.add(new Credentials.ByOwner.Entry(owners, login));
+      }
+    }
+    return entries.isEmpty() ? own : new Credentials.ByOwner(entries, own);
+  }
+
+  private @Nullable Credentials login(Node holder) {
+    Secret token = values.secret(holder.get("token"));
+    Node app = holder.get("app").only("id", "privateKey", "installationId");
     if (!app.isPresent()) {
       return token == null ? null : new Credentials.Token(() -> token.get().strip());
     }
-    if (fleet.get("token").isPresent()) {
+    if (holder.get("token").isPresent()) {
       app.problem("stands beside a token. Keep one of them.");
     }
     String id = values.as(app.get("id").required(), String::strip, "");

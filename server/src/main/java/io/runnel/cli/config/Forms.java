@@ -45,6 +45,11 @@ public final class Forms {
     return matching(text, "[\\w.-]+", "an organization's name, such as acme");
   }
 
+  static String owner(String text) {
+    return matching(
+        text, "(enterprises/)?[\\w.-]+", "an owner, such as acme or enterprises/acme-inc");
+  }
+
   public static String repository(String text) {
     return matching(text, "[\\w.-]+/[\\w.-]+", "a repository, such as acme/app");
   }

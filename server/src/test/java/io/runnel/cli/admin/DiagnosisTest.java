@@ -4,10 +4,13 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.cli.api.PoolInfo;
+import io.runnel.cli.api.ScaleSetInfo;
+import io.runnel.cli.api.ScaleSetInfo.Session;
 import io.runnel.cli.api.Status;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
+import io.runnel.schemas.event.SetSession.Condition;
 import io.runnel.schemas.state.Cluster;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,6 +27,7 @@ class DiagnosisTest {
       List.of(cluster("local", Cluster.Liveness.LIVE, false));
   private List<Status.Rejected> rejected = List.of();
   private List<Finding> ofTheActuator = List.of();
+  private List<ScaleSetInfo> sets = List.of();
   private long setAside;
 
   @Test
@@ -93,10 +97,45 @@ class DiagnosisTest {
         .containsExactly("WARNING fleet cloud: log", "FAULT fleet cloud: pools");
   }
 
+  @Test
+  void aSetIsAFaultWhileNobodyHearsOfItsJobs() {
+    sets =
+        List.of(
+            set("well", new Session(Condition.OPEN, "Open.", null), 0),
+            set("new", null, 0),
+            set("arcs", new Session(Condition.CONTESTED, "Taken.", null), 0),
+            set("refused", new Session(Condition.FAILING, "403.", null), 0),
+            set("left", new Session(Condition.CLOSED, "Closed.", null), 0),
+            set("relabelled", new Session(Condition.OPEN, "Open.", "Other labels."), 0),
+            set("miscounted", new Session(Condition.OPEN, "Open.", null), 15));
+
+    assertThat(complaints())
+        .containsExactly(
+            "FAULT fleet cloud: scale set new",
+            "WARNING fleet cloud: scale set arcs",
+            "FAULT fleet cloud: scale set refused",
+            "FAULT fleet cloud: scale set left",
+            "WARNING fleet cloud: scale set relabelled",
+            "WARNING fleet cloud: scale set miscounted");
+  }
+
+  private static ScaleSetInfo set(String id, Session session, int miscounted) {
+    return new ScaleSetInfo(id, List.of(id), List.of(), session, 1, 0, 0, null, miscounted);
+  }
+
   private List<String> complaints() {
     var fleet =
         new Status.FleetInfo(
-            "cloud", lastDelivery, clusters, Map.of(), List.of(), List.of(), rejected, setAside);
+            "cloud",
+            lastDelivery,
+            clusters,
+            Map.of(),
+            List.of(),
+            List.of(),
+            rejected,
+            setAside,
+            null,
+            sets);
     List<Finding> all = new ArrayList<>(ofTheActuator);
     all.addAll(Diagnosis.of(new Status(NOW, pools, List.of(fleet))));
     List<Finding> found =

@@ -252,6 +252,39 @@ class ConfigFileTest {
     assertThat(ConfigFile.adminToken(file, Map.of())).map(Secret::get).hasValue("letmein");
   }
 
+  @Test
+  void ownersMayHaveCredentialsOfTheirOwn() throws IOException {
+    Config config =
+        read(
+            """
+            fleets:
+              - name: cloud
+                credentials: [{owners: [labs, enterprises/inc], token: "${TOKEN}"}]
+                poll: {repositories: [labs/app]}
+            """);
+
+    assertThat(config.fleets().get(0).hearsOfJobs()).isTrue();
+    assertThat(config.fleets().get(0).credentials())
+        .hasToString("a token for labs and enterprises/inc");
+    assertThat(
+            problems(
+                """
+            fleets:
+              - name: cloud
+                credentials:
+                  - {owners: [labs], token: "${TOKEN}"}
+                  - {owners: [Labs], token: "${TOKEN}"}
+                  - {owners: [acme/app], token: "${TOKEN}"}
+                  - {owners: [web]}
+                  - {token: "${TOKEN}"}
+            """))
+        .satisfiesExactly(
+            line -> assertThat(line).contains(":5:", "names Labs again"),
+            line -> assertThat(line).contains(":6:", "is not an owner"),
+            line -> assertThat(line).contains(":7:", "needs a token or an app"),
+            line -> assertThat(line).contains(":8:", "owners"));
+  }
+
   private Config read(String text) throws IOException {
     return ConfigFile.read(Files.writeString(directory.resolve("runnel.yaml"), text), ENVIRONMENT);
   }

@@ -13,6 +13,7 @@ import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.JobUpdate.Status;
+import io.runnel.schemas.event.SetMessage;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
@@ -20,6 +21,7 @@ import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Stored;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 
 /**
@@ -39,11 +43,16 @@ final class Checker {
 
   private record Heard(long term, Instant at) {}
 
+  private final FleetModel fleet;
   private final World world;
   private final FallibleScaler scaler;
   private final Map<String, Stored.Entry> stored;
   private final Map<Long, Set<Status>> heard = new HashMap<>();
   private final Set<Long> open = new TreeSet<>();
+
+  /** How far the scale set has told each of its jobs. */
+  private final Map<Long, SetMessage.Step> told = new TreeMap<>();
+
   private final Set<String> reported = new HashSet<>();
 
   /** The event after which the log knew both a runner's pod and its job. */
@@ -54,9 +63,10 @@ final class Checker {
   private final Map<String, Heard> lastHeard = new HashMap<>();
   private int ticksInARow;
 
-  Checker(World world, FallibleScaler scaler) {
-    this.world = world;
-    this.scaler = scaler;
+  Checker(FleetModel fleet) {
+    this.fleet = fleet;
+    this.world = fleet.world;
+    this.scaler = fleet.scaler;
     this.stored = scaler.stored;
   }
 
@@ -71,7 +81,17 @@ final class Checker {
         news = hear((ClusterReport) input, step);
       }
     }
-    if (input instanceof JobUpdate update) {
+    if (input instanceof SetMessage message) {
+      message.items().stream()
+          .filter(item -> item.step() == SetMessage.Step.ASSIGNED || item.runner() != null)
+          .forEach(
+              item ->
+                  told.merge(
+                      item.facts().runId(),
+                      item.step(),
+                      BinaryOperator.maxBy(Comparator.naturalOrder())));
+      news = true;
+    } else if (input instanceof JobUpdate update && !SetModel.owns(update.facts())) {
       heard
           .computeIfAbsent(update.jobId(), id -> EnumSet.noneOf(Status.class))
           .add(update.status());
@@ -88,6 +108,8 @@ final class Checker {
       List<Job> jobs =
           stored.values().stream().filter(Job.class::isInstance).map(Job.class::cast).toList();
       world.pools.forEach(pool -> checkPool(pool, jobs, step.at()));
+      told.forEach(
+          (id, reached) -> checkSetsJob(world.github.job(id), reached, jobs, logged.offset()));
     }
   }
 
@@ -178,9 +200,7 @@ final class Checker {
       require(
           job == null || truth.pod.pool.id.equals(job.pool()),
           () -> "A job is charged to a pool that does not run it: " + job);
-      if (reported.contains(truth.pod.name)
-          && truth.pod.job == truth
-          && truth.pod.activity == Activity.BUSY) {
+      if (isBusyAndReported(truth)) {
         require(job != null, () -> "Job " + id + " was ended while it runs on " + truth.pod.name);
         knownBusyAt.putIfAbsent(truth, offset);
       }
@@ -192,6 +212,35 @@ final class Checker {
           () -> "The rules and GitHub disagree on whether a pool fits " + job);
     }
     return false;
+  }
+
+  /** Such a job may be stored under any id. Each has a run of its own. */
+  private void checkSetsJob(JobModel truth, SetMessage.Step reached, List<Job> jobs, long offset) {
+    List<Job> live = jobs.stream().filter(job -> job.facts().runId() == truth.id).toList();
+    if (!fleet.set.reassigned.contains(truth.id)) {
+      require(live.size() <= 1, () -> "A set's job counts twice: " + live);
+      require(
+          reached != SetMessage.Step.COMPLETED || live.isEmpty(),
+          () -> "A set's completed job counts again: " + live);
+    }
+    if (truth.status == Status.QUEUED) {
+      require(
+          fleet.set.wasEverWrong || !live.isEmpty(),
+          () -> "The set's job " + truth.id + " was dropped");
+    } else if (reached == SetMessage.Step.STARTED && isBusyAndReported(truth)) {
+      require(
+          live.stream()
+              .anyMatch(
+                  job -> job.state() == JobState.RUNNING && truth.pod.pool.id.equals(job.pool())),
+          () -> "The set's job " + truth.id + " does not count where it runs: " + live);
+      knownBusyAt.putIfAbsent(truth, offset);
+    }
+  }
+
+  private boolean isBusyAndReported(JobModel job) {
+    return reported.contains(job.pod.name)
+        && job.pod.job == job
+        && job.pod.activity == Activity.BUSY;
   }
 
   private void checkPool(PoolModel truth, List<Job> jobs, Instant now) {
@@ -217,7 +266,10 @@ final class Checker {
     require(available || reserved == 0, () -> "An unavailable pool holds reservations: " + scale);
     int room = pool.cap() == null ? maximum : Math.min(maximum, pool.cap().jobs());
     for (Job job : jobs) {
-      boolean fits = truth.fits(job.facts().repository(), job.facts().labels());
+      boolean fits =
+          job.assignment() != null
+              ? truth.spec.set() != null
+              : truth.fits(job.facts().repository(), job.facts().labels());
       require(
           fits || !truth.id.equals(job.pool()),
           () -> "A job is in a pool that cannot run it: " + job);

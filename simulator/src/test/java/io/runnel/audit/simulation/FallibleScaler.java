@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A scaler that stops, restarts and loses its store, behind a Kafka that may be away. */
@@ -41,6 +42,9 @@ final class FallibleScaler extends ScalerModel {
 
   /** Told of each event before anyone else is. */
   BiConsumer<Event.Input, Trial.Logged> observer = (input, logged) -> {};
+
+  /** What GitHub tells nobody, as for a scale set with no hook. */
+  Predicate<Event.Input> neverSent = input -> false;
 
   boolean kafkaUp = true;
 
@@ -71,7 +75,7 @@ final class FallibleScaler extends ScalerModel {
 
   @Override
   boolean append(Event.Input input) {
-    if (kafkaUp) {
+    if (kafkaUp && !neverSent.test(input)) {
       undecided.add(new Appended(time.instant().plus(skew), input));
       skew = Duration.ZERO;
       catchUp();

@@ -30,6 +30,9 @@ final class FleetModel {
   final Checker checker;
   int jobs;
 
+  /** Null in a fleet that has only classic pools. */
+  SetModel set;
+
   private final Dice dice;
 
   FleetModel(String name, Timing timing, Timeline time, CommandsModel commands, Dice dice) {
@@ -50,7 +53,7 @@ final class FleetModel {
                 dice.nextLong()));
     scaler = new FallibleScaler(time, dice);
     ingest = new IngestModel(world, scaler);
-    checker = new Checker(world, scaler);
+    checker = new Checker(this);
     scaler.observer =
         (input, logged) -> {
           checker.enter(input, logged);
@@ -84,6 +87,10 @@ final class FleetModel {
   }
 
   void submit() {
+    if (set != null && dice.nextBoolean()) {
+      submitToSet();
+      return;
+    }
     GitHubModel github = world.github;
     JobModel job = create(dice.any(REPOSITORIES), dice.any(RUNS_ON));
     switch (dice.nextInt(16)) {
@@ -103,7 +110,15 @@ final class FleetModel {
   }
 
   void submitTo(PoolModel pool) {
-    queueIn(pool, create(REPOSITORIES.get(0), pool.spec.labels()));
+    if (pool.spec.set() != null) {
+      submitToSet();
+    } else {
+      queueIn(pool, create(REPOSITORIES.get(0), pool.spec.labels()));
+    }
+  }
+
+  private void submitToSet() {
+    set.submit(create(dice.any(REPOSITORIES), List.of(SetModel.ID.name())));
   }
 
   /** The job needs a runner group that its deliveries do not show. */

@@ -64,6 +64,9 @@ final class Mishaps {
     kinds.put("aborted rises", this::abortRise);
     kinds.put("rules that throw", at -> at.fleet.scaler.poison());
     kinds.put("deposed actuators", this::depose);
+    ofTheSet("listeners that are away", set -> interrupt(set::setListening));
+    ofTheSet("wrong statistics", set -> interrupt(set::setCountRight));
+    ofTheSet("deleted sets", SetModel::makeAnew);
     kinds.keySet().forEach(kind -> counts.put(kind, 0));
   }
 
@@ -87,6 +90,18 @@ final class Mishaps {
                   setWell.accept(at, well);
                   at.changed();
                 }));
+  }
+
+  private void ofTheSet(String kind, Consumer<SetModel> strike) {
+    kinds.put(
+        kind,
+        at -> {
+          if (at.fleet.set != null) {
+            strike.accept(at.fleet.set);
+            at.fleet.submitTo(at.fleet.set.pools.get(0).pool);
+          }
+          return at.fleet.set != null;
+        });
   }
 
   private boolean interrupt(Consumer<Boolean> setWell) {

@@ -37,6 +37,15 @@ record PoolDraft(Map<String, ?> offer, int minimum, int maximum, Instant from, I
         from.plus(Duration.ofMinutes(1 + dice.nextInt(6))));
   }
 
+  PoolDraft servingTheSet() {
+    return new PoolDraft(
+        Map.of("organization", "acme", "scaleSet", Map.of("name", SetModel.ID.name())),
+        minimum,
+        maximum,
+        from,
+        until);
+  }
+
   /** The spec of a RunnerPool, with the field that says what is scaled. */
   Map<String, ?> asRunnerPool(String field, Map<String, ?> target, Dice dice) {
     Map<String, Object> spec = new TreeMap<>(offer);

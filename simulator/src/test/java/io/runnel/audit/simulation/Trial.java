@@ -19,6 +19,7 @@ public final class Trial {
   static final Instant START = Instant.parse("2026-03-02T08:00:00Z");
   private static final Duration STORM = Duration.ofMinutes(15);
   private static final Duration CALM = Duration.ofHours(3);
+  private static final int SET_EVERY = 3;
 
   /** With these, a runner outlives its start and its pool its adoption early in the storm. */
   private static final Timing BRISK =
@@ -58,6 +59,9 @@ public final class Trial {
       anyKindOfPool(dice.any(clusters), fleets.get(count % fleets.size()), "pool" + count)
           .install(PoolDraft.of(dice));
     }
+    if (seed % SET_EVERY == 0 && fleets.get(0).hasCredentials()) {
+      addSet(fleets.get(0));
+    }
     clusters.removeIf(cluster -> cluster.pools.isEmpty());
     mishaps = new Mishaps(clusters, commands, time, dice);
   }
@@ -94,9 +98,21 @@ public final class Trial {
     };
   }
 
+  private void addSet(FleetModel fleet) {
+    fleet.set = new SetModel(fleet, dice);
+    for (int count = 1 + dice.nextInt(3); count > 0; count--) {
+      var pool = new TemplateModel(dice.any(clusters), fleet, "set" + count);
+      pool.install(PoolDraft.of(dice).servingTheSet());
+      fleet.set.pools.add(pool);
+    }
+  }
+
   private void storm() {
     for (FleetModel fleet : fleets) {
-      time.after(dice.oneIn(4) ? anyMoment() : 0, () -> fleet.insist(new Upgrade(Wire.FORMAT)));
+      // A set needs format 2, and the wait for that is not among the modelled decisions.
+      time.after(
+          dice.oneIn(4) && fleet.set == null ? anyMoment() : 0,
+          () -> fleet.insist(new Upgrade(Wire.FORMAT)));
     }
     clusters.forEach(ClusterModel::restart);
     for (int bursts = 3 + dice.nextInt(10); bursts > 0; bursts--) {
@@ -138,6 +154,9 @@ public final class Trial {
     for (FleetModel fleet : fleets) {
       totals.merge("events", fleet.scaler.log.size(), Integer::sum);
       totals.merge("jobs", fleet.jobs, Integer::sum);
+      totals.merge("jobs of scale sets", fleet.set == null ? 0 : fleet.set.jobs, Integer::sum);
+      totals.merge(
+          "jobs assigned again", fleet.set == null ? 0 : fleet.set.reassigned.size(), Integer::sum);
     }
     for (ClusterModel cluster : clusters) {
       for (KubernetesModel api : cluster.pools) {
