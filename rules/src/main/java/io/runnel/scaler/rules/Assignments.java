@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
 import io.runnel.schemas.Durations;
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.SetId;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a scale set's word on an assignment does to the job that it means. */
@@ -103,6 +105,23 @@ final class Assignments {
           "GitHub's statistics have not counted the job for "
               + Durations.format(UNCOUNTED_FOR)
               + ".");
+    }
+  }
+
+  /** Places a job that no message of this turn tells of. */
+  static void enqueue(Turn turn, long id, JobFacts facts, Assignment assignment) {
+    Item item = new Item(SetMessage.Step.ASSIGNED, assignment.id(), facts, null, null, null, null);
+    Placement.place(
+        turn,
+        JobUpdates.unplaced(turn, update(id, Status.QUEUED, item), null).withAssignment(assignment),
+        null);
+  }
+
+  /** What was assigned to a set that is gone may be assigned to the one made in its place. */
+  static void lapseAll(Turn turn, SetId set) {
+    SetLoads.Queue queue = turn.state.sets().queueOf(set);
+    for (Job job : Stream.concat(queue.open.stream(), queue.uncounted.stream()).toList()) {
+      keepPlace(turn, job, "The scale set was made anew.");
     }
   }
 
@@ -207,13 +226,7 @@ final class Assignments {
             .findFirst()
             .orElse(null);
     if (again == null) {
-      Jobs.note(
-          turn,
-          with(turn, job, Validity.LAPSED),
-          Reason.ASSIGNMENT_LAPSED,
-          "GitHub cancelled the assignment. The job keeps its place for "
-              + Durations.format(REASSIGNED_WITHIN)
-              + ", in case another follows.");
+      keepPlace(turn, job, "GitHub cancelled the assignment.");
     } else {
       SameJobs.retire(turn, again, job.id());
       Jobs.note(
@@ -222,6 +235,17 @@ final class Assignments {
           Reason.ASSIGNED,
           "GitHub took the assignment back, and made it again.");
     }
+  }
+
+  private static void keepPlace(Turn turn, Job job, String why) {
+    Jobs.note(
+        turn,
+        with(turn, job, Validity.LAPSED),
+        Reason.ASSIGNMENT_LAPSED,
+        why
+            + " The job keeps its place for "
+            + Durations.format(REASSIGNED_WITHIN)
+            + ", in case it is assigned again.");
   }
 
   private static Optional<Job> holderOf(Turn turn, Item item) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.SetId;
-import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.SetMessage.Statistics;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Job.Validity;
@@ -47,7 +46,7 @@ final class Counts {
           "GitHub's statistics no longer count a job that no message has named.");
     }
     for (int nth = 0; queue.nameless.size() < wanted && turn.spend(); nth++) {
-      Placement.place(turn, nameless(turn, set.id(), nth), null);
+      addNameless(turn, set.id(), nth);
     }
     return Math.min(unknown, disbelieved);
   }
@@ -96,7 +95,7 @@ final class Counts {
     return reserved + Math.max(0, running - statistics.running());
   }
 
-  private static Job nameless(Turn turn, SetId set, int nth) {
+  private static void addNameless(Turn turn, SetId set, int nth) {
     long id = SameJobs.idOf(set + " " + turn.state.fleet().head().offset() + " " + nth);
     JobFacts facts =
         new JobFacts(
@@ -110,19 +109,6 @@ final class Counts {
             null,
             List.of(set.name()),
             turn.now);
-    JobUpdate update =
-        new JobUpdate(
-            id,
-            JobUpdate.Status.QUEUED,
-            facts,
-            null,
-            null,
-            null,
-            null,
-            JobUpdate.Source.SCALE_SET,
-            null,
-            null);
-    return JobUpdates.unplaced(turn, update, null)
-        .withAssignment(new Job.Assignment(set, "", Validity.OPEN, turn.now));
+    Assignments.enqueue(turn, id, facts, new Job.Assignment(set, "", Validity.OPEN, turn.now));
   }
 }

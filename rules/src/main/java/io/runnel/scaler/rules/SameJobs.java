@@ -62,10 +62,14 @@ public final class SameJobs {
   /** Before the first word under GitHub's id is applied, moves to that id what is known already. */
   static void join(Turn turn, JobUpdate update) {
     long id = update.jobId();
-    if (turn.state.sets().isEmpty()
-        || Job.isProvisional(id)
-        || turn.state.job(id) != null
-        || turn.state.finished(id, turn.now) != null) {
+    if (turn.state.sets().isEmpty() || Job.isProvisional(id)) {
+      return;
+    }
+    Job known = turn.state.job(id);
+    if (known != null) {
+      untangle(turn, known, update.runner());
+    }
+    if (known != null || turn.state.finished(id, turn.now) != null) {
       return;
     }
     Job live =
@@ -112,6 +116,31 @@ public final class SameJobs {
     FinishedJob trace =
         runner == null ? null : turn.state.finished(traceOf(facts, runner), turn.now);
     return trace == null ? 0 : trace.otherId();
+  }
+
+  /**
+   * A runner takes one job. So a namesake on this job's runner is this job, and any other is the
+   * one still queued.
+   */
+  private static void untangle(Turn turn, Job job, @Nullable String runner) {
+    Job twin =
+        turn.state.sets().named(job.facts()).stream()
+            .filter(
+                other ->
+                    Job.isProvisional(other.id())
+                        && runner != null
+                        && runner.equals(other.runner()))
+            .findFirst()
+            .orElse(null);
+    if (twin == null) {
+      return;
+    }
+    retire(turn, twin, job.id());
+    turn.state.put(job.withAssignment(twin.assignment()));
+    Job.Assignment other = job.assignment();
+    if (other != null && other.validity() == Job.Validity.OPEN && job.state().isQueued()) {
+      Assignments.enqueue(turn, freeId(turn, twin.facts()), twin.facts(), other);
+    }
   }
 
   /** A job that was made after the other's end is a re-run, and not the same. */

@@ -100,6 +100,9 @@ final class ScaleSets {
     if (message.messageId() != 0 && message.messageId() <= was.lastId()) {
       return; // Its acknowledgement was lost.
     }
+    if (set.messages().number() != message.number()) {
+      Assignments.lapseAll(turn, set.id());
+    }
     // A lapse first, so that the new assignment beside it finds the same job.
     message.items().stream()
         .sorted(Comparator.comparing(item -> !Assignments.isLapseOfAKnownJob(turn, item)))

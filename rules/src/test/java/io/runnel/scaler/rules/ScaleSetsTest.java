@@ -240,6 +240,26 @@ class ScaleSetsTest {
     fleet.restart(Decider.RULES_VERSION).queued("a", "builders").expect("p", 2);
   }
 
+  @Test
+  void aRunnersNameSettlesWhichOfTwoNamesakesHasStarted() {
+    fleet.describe("a", "acme/app", List.of("builders")).ready("p-r1").queued("a");
+    says(2, 0, item(Step.ASSIGNED, "a", "a-1", null), item(Step.ASSIGNED, "a", "a-2", null));
+    says(2, 1, item(Step.STARTED, "a", "a-2", "p-r1"));
+
+    fleet.started("a", "p-r1");
+
+    assertThat(fleet.command("p").running()).isEqualTo(1);
+    assertThat(fleet.command("p").reserved()).isEqualTo(1);
+  }
+
+  @Test
+  void aJobThatIsAssignedToASetMadeAnewCountsOnce() {
+    says(1, 0, assigned("a"));
+    number++;
+
+    says(1, 0, item(Step.ASSIGNED, "a", "a-2", null)).expect("p", 1);
+  }
+
   private Scenario says(int assigned, int running, Item... items) {
     return fleet.send(
         new SetMessage(
