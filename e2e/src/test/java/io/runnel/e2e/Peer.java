@@ -9,6 +9,7 @@ import java.nio.file.Path;
  */
 enum Peer {
   ARC_CONTROLLER("the controller manager of actions/actions-runner-controller"),
+  ARC_WEBHOOK_SERVER("the githubwebhookserver of actions/actions-runner-controller"),
   ARC_LISTENER("the ghalistener of actions/actions-runner-controller"),
   SCALESET_EXAMPLE("the example dockerscaleset of actions/scaleset");
 

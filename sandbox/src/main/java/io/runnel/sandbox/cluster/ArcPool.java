@@ -62,12 +62,8 @@ record ArcPool(JsonNode object) {
     var container =
         new ContainerBuilder().withName("runner").withImage("summerwind/actions-runner:latest");
     VARIABLES.forEach(
-        (field, variable) -> {
-          String value = runnerSpec().path(field).asString("");
-          if (!value.isEmpty()) {
-            container.addToEnv(new EnvVar(variable, value, null));
-          }
-        });
+        (field, variable) ->
+            container.addToEnv(new EnvVar(variable, runnerSpec().path(field).asString(""), null)));
     String labels =
         runnerSpec()
             .path("labels")

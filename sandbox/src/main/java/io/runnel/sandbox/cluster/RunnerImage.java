@@ -59,7 +59,8 @@ record RunnerImage(String pod, Map<String, String> env) {
           throw new MissingSecretException(ref.getName());
         }
         env.put(variable.getName(), new String(Base64.getDecoder().decode(encoded), UTF_8));
-      } else if (variable.getValue() != null) {
+      } else if (variable.getValue() != null && !variable.getValue().isEmpty()) {
+        // ARC sets every variable, and its image takes an empty one for unset.
         env.put(variable.getName(), variable.getValue());
       }
     }

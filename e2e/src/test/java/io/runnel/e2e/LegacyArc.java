@@ -1,0 +1,150 @@
+package io.runnel.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMinutes;
+
+import io.runnel.sandbox.ChildProcess;
+import io.runnel.sandbox.ControlPlane;
+import io.runnel.sandbox.Loopback;
+import io.runnel.sandbox.github.Hook;
+import io.runnel.sandbox.github.StandInGitHub;
+import java.io.IOException;
+import java.net.NetworkInterface;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.stream.Stream;
+
+/**
+ * ARC's own controller in its legacy mode, with its admission webhooks and its webhook server, for
+ * one namespace. The runners' pods need a stand-in kubelet. See {@link Peer}.
+ */
+final class LegacyArc implements AutoCloseable {
+  private static final String SECRET = "the-secret-of-the-hook-for-arc";
+
+  private final Path config = configFolder();
+  private final ControlPlane plane;
+  private final String namespace;
+  private final Path dir;
+  private final String webhookAddress = RunnelProcess.freeAddress();
+  private final Hook hook;
+  private final ChildProcess controller;
+  private ChildProcess webhookServer;
+
+  /** Installs the CRDs and starts the controller. Logs go to {@code dir}. */
+  LegacyArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir)
+      throws IOException, GeneralSecurityException {
+    requireOnlyLoopback();
+    this.plane = plane;
+    this.namespace = namespace;
+    this.dir = dir;
+    installCrds();
+    hook =
+        github
+            .addHook("orgs/acme")
+            .deliverTo(URI.create("http://" + webhookAddress), SECRET)
+            .active(false);
+
+    Certificate certificate = Certificate.of("arc", dir);
+    Path certificates = Files.createDirectories(dir.resolve("k8s-webhook-server/serving-certs"));
+    Files.writeString(certificates.resolve("tls.crt"), certificate.pem());
+    Files.writeString(certificates.resolve("tls.key"), certificate.keyPem());
+    int port = Loopback.freePort();
+    controller =
+        start(
+            "arc-controller",
+            Peer.ARC_CONTROLLER.program().with("TMPDIR", dir),
+            "--port=" + port,
+            "--github-enterprise-url=" + github.url(),
+            "--github-token=" + github.credentials().token());
+    awaitLine(controller, "Serving webhook server");
+    registerAdmission(port, certificate);
+  }
+
+  /** Starts the webhook server, and turns its hook on. */
+  void startWebhookServer() {
+    webhookServer =
+        start(
+            "arc-webhook-server-" + System.currentTimeMillis(),
+            Peer.ARC_WEBHOOK_SERVER.program().with("GITHUB_WEBHOOK_SECRET_TOKEN", SECRET),
+            "--webhook-addr=" + webhookAddress);
+    awaitLine(webhookServer, "Starting workers");
+    hook.active(true);
+  }
+
+  void stopWebhookServer() {
+    hook.active(false);
+    webhookServer.close();
+  }
+
+  private ChildProcess start(String name, Program program, String... flags) {
+    var common = Stream.of("--watch-namespace=" + namespace, "--metrics-addr=0", "--log-level=-2");
+    return ChildProcess.start(
+        program
+            .with("KUBECONFIG", plane.kubeconfig())
+            .builder(Stream.concat(common, Stream.of(flags)).toArray()),
+        dir.resolve(name + ".log"));
+  }
+
+  private static void awaitLine(ChildProcess process, String text) {
+    process.await("it logged " + text, ofMinutes(2), () -> process.log().contains(text));
+  }
+
+  private void installCrds() throws IOException {
+    try (var crds =
+        Files.newDirectoryStream(config.resolve("crd/bases"), "actions.summerwind.dev_*")) {
+      crds.forEach(crd -> plane.apply("default", Testbed.read(crd)));
+    }
+  }
+
+  /** ARC's own registrations, with this controller's address in place of its Service. */
+  private void registerAdmission(int port, Certificate certificate) {
+    String authority = Base64.getEncoder().encodeToString(certificate.pem().getBytes(UTF_8));
+    plane.apply(
+        "default",
+        Testbed.read(config.resolve("webhook/manifests.yaml"))
+            .replaceAll(
+                "clientConfig:(?s:.*?)path: (\\S+)",
+                "clientConfig: {url: \"https://%s:%d$1\", caBundle: \"%s\"}"
+                    .formatted(Loopback.HOST, port, authority)));
+  }
+
+  /** The legacy mode always serves its admission webhooks, and on every address that it finds. */
+  private static void requireOnlyLoopback() throws IOException {
+    for (NetworkInterface each : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+      if (each.isUp() && !each.isLoopback()) {
+        throw Program.missing(
+            "ARC would listen on "
+                + each.getName()
+                + ". Run this trial where there is only loopback:"
+                + " unshare --net sh -c 'ip link set lo up && mvn --offline ...'");
+      }
+    }
+  }
+
+  private static Path configFolder() {
+    Path folder = Path.of(System.getenv().getOrDefault("RUNNEL_ARC_CONFIG", ""));
+    if (!Files.isDirectory(folder.resolve("crd/bases"))) {
+      throw Program.missing(
+          "Set RUNNEL_ARC_CONFIG to the folder config of actions/actions-runner-controller.");
+    }
+    return folder;
+  }
+
+  @Override
+  public void close() {
+    if (webhookServer != null) {
+      webhookServer.close();
+    }
+    controller.close();
+    var admission = plane.client().admissionRegistration().v1();
+    admission.mutatingWebhookConfigurations().withName("mutating-webhook-configuration").delete();
+    admission
+        .validatingWebhookConfigurations()
+        .withName("validating-webhook-configuration")
+        .delete();
+  }
+}
