@@ -22,6 +22,8 @@ rules:
   - apiGroups: [actions.summerwind.dev]
     resources: [horizontalrunnerautoscalers, runnerdeployments, runnersets]
     verbs: [list, watch, patch]
+  # For doctor, which warns of a scale set that ARC could still delete.
+  - {apiGroups: [actions.github.com], resources: [autoscalingrunnersets], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
   # To refuse a target that something else scales.
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
