@@ -27,6 +27,7 @@ import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Request;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.ClusterReport.RunnerAction;
 import io.runnel.schemas.event.Drain;
@@ -226,6 +227,7 @@ class FixturesTest {
     script
         .report(List.of(new ClusterReport.PoolReport(builders, spec, 0, null)), List.of())
         .add(new ListenerStarted())
+        .add(new Checkpoint(0))
         .add(new SetSession(set, SetSession.Condition.OPEN, "session", "Ingest listens."))
         .add(new SetMessage(set, 7, 0, new SetMessage.Statistics(0, 0), List.of()));
     return script.add(

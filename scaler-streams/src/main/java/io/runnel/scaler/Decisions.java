@@ -61,6 +61,11 @@ public final class Decisions implements AutoCloseable {
                 262_144));
   }
 
+  @Internal
+  public Log log() {
+    return log;
+  }
+
   /** A job's story, from the moments that its record keeps. */
   public List<Entry> about(String fleet, long jobId, List<Instant> moments) {
     return about(fleet, List.of(jobId), moments);

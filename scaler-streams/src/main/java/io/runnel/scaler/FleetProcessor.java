@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.command.Command;
+import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.log.Announcer;
+import io.runnel.schemas.log.CheckpointMark;
 import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
@@ -17,6 +20,7 @@ import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -140,11 +144,33 @@ final class FleetProcessor
           step,
           new RecordHeader(Topic.EVENT_HEADER, Long.toString(offset).getBytes(UTF_8)));
     }
-    step.decisions().forEach(decision -> send(Topic.DECISIONS, fleet, decision.bytes(), step));
+    Header[] marks = marksOf(step);
+    for (Step.Recorded decision : step.decisions()) {
+      send(Topic.DECISIONS, fleet, decision.bytes(), step, marks);
+      marks = new Header[0];
+    }
     step.requests()
         .forEach(request -> send(Topic.REQUESTS, fleet, Wire.REQUEST.encode(request), step));
     observer.accept(fleet, step);
     setAlarm(fleet, decider);
+  }
+
+  private Header[] marksOf(Step step) {
+    List<Header> marks = new ArrayList<>(0);
+    for (Step.Recorded recorded : step.decisions()) {
+      for (Change change : recorded.decision().changes()) {
+        if (change.reason() == Reason.CHECKPOINT_BEGUN) {
+          marks.add(CheckpointMark.beginning());
+        } else if (change.reason() == Reason.CHECKPOINT_ENDED) {
+          marks.add(
+              CheckpointMark.end(
+                  ticker.fleetsOn(context().taskId().partition()).stream()
+                      .filter(fleet -> deciderOf(fleet).fleet().checkpoint() != null)
+                      .toList()));
+        }
+      }
+    }
+    return marks.toArray(Header[]::new);
   }
 
   /** Each punctuation costs a commit, so one is scheduled only for when something is due. */

@@ -1,12 +1,15 @@
 package io.runnel.scaler;
 
+import io.runnel.scaler.rules.CheckpointReader;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.FinishedJobs;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.PartitionReader;
 import io.runnel.schemas.log.Topic;
+import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
@@ -119,6 +122,7 @@ final class Salvage {
           }
         });
     Decider decider = rebuild.decider();
+    rebuild.check(decider.fleet().head());
     read(
         consumer,
         log.settings().name(Topic.EVENTS),
@@ -161,10 +165,18 @@ final class Salvage {
     }
   }
 
-  /** Where this release's rules last took over, and whether they reach the last recorded hash. */
+  /**
+   * Where this release's rules last took over or made a checkpoint, and whether they reach the last
+   * recorded hash.
+   */
   private static final class Rebuild {
     private final FinishedJobs finished = FinishedJobs.inMemory();
     private final List<Stored.Entry> handedOver = new ArrayList<>();
+
+    /** Those of a checkpoint count once it is whole, since the replay starts before any other. */
+    private final List<FinishedJob> listed = new ArrayList<>();
+
+    private final CheckpointReader checkpoints = new CheckpointReader(listed::add);
     private @Nullable Decision last;
     private boolean agrees;
 
@@ -174,7 +186,10 @@ final class Salvage {
       }
       last = decision;
       for (Change change : decision.changes()) {
-        if (change instanceof Change.Handover part) {
+        if (change.reason() == Reason.CHECKPOINT_BEGUN) {
+          listed.clear();
+        } else if (change instanceof Change.Handover part
+            && part.reason() == Reason.RULES_CHANGED) {
           part.state().forEach(stored -> handedOver.add(stored.entry()));
         } else if (change instanceof Change.JobChange job
             && job.finished() != null
@@ -182,6 +197,14 @@ final class Salvage {
           finished.put(job.finished());
         }
       }
+      checkpoints
+          .take(decision)
+          .ifPresent(
+              state -> {
+                listed.forEach(finished::put);
+                handedOver.clear();
+                handedOver.addAll(state);
+              });
     }
 
     Decider decider() {

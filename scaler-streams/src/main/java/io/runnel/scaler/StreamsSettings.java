@@ -64,6 +64,7 @@ final class StreamsSettings {
             StreamsConfig.topicPrefix(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG),
             replicas >= 3 ? "2" : "1")
         .forEach(config::putIfAbsent);
+    config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, Log.COMPRESSION);
     config.putIfAbsent(
         StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Changelogs.SEGMENT_BYTES);
     StreamsConfig streams = new StreamsConfig(config);

@@ -107,6 +107,22 @@ final class TaskStores {
       }
 
       @Override
+      public List<FinishedJob> after(String key, int limit, Instant now) {
+        List<FinishedJob> next = new ArrayList<>();
+        try (KeyValueIterator<String, byte[]> records =
+            open(Store.FINISHED).range(Store.key(fleet, key + "\0"), Store.key(fleet, "~"))) {
+          while (next.size() < limit && records.hasNext()) {
+            KeyValue<String, byte[]> record = records.next();
+            FinishedJob job = finished(record.key, record.value);
+            if (job != null && !job.isForgottenAt(now)) {
+              next.add(job);
+            }
+          }
+        }
+        return next;
+      }
+
+      @Override
       public void put(FinishedJob job) {
         write(fleet, new Step.Write(job.key(), null, job));
         if (++finishedSinceSweep == SWEEP_EVERY) {

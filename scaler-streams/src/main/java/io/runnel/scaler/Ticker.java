@@ -1,24 +1,27 @@
 package io.runnel.scaler;
 
 import static java.time.Duration.ofSeconds;
-import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.Decider;
+import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.log.Events;
 import io.runnel.schemas.log.Log;
+import io.runnel.schemas.state.Fleet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends the two events that a fleet's own scaler owes the log: its settings, and a tick when a
- * deadline has passed. Both go outside the transaction and change nothing until they are read back.
+ * Appends the events that a fleet's own scaler owes the log: its settings, a tick when a deadline
+ * has passed, and a request for each piece of a checkpoint. They go outside the transaction and
+ * change nothing until they are read back.
  */
 final class Ticker {
   /** The least time between two ticks. */
@@ -27,10 +30,16 @@ final class Ticker {
   /** How long to wait for an appended event to come back before appending another. */
   private static final Duration PATIENCE = ofSeconds(2);
 
+  /** A replay starts at a checkpoint, so these bound its work. */
+  private static final Duration CHECKPOINT_EVERY = Duration.ofDays(1);
+
+  private static final long CHECKPOINT_EVENTS = 100_000;
+
   private final Log log;
   private final Events events;
   private final Map<String, Settings> fleets;
   private final Map<String, Sent> sent = new ConcurrentHashMap<>();
+  private final Map<String, Asked> asked = new ConcurrentHashMap<>();
 
   Ticker(Log log, Events events, Map<String, Settings> fleets) {
     this.log = log;
@@ -48,15 +57,49 @@ final class Ticker {
     if (configured == null) {
       return null;
     }
+    return wantsCheckpoint(decider.fleet()) ? Instant.EPOCH : tickDueAt(configured, decider);
+  }
+
+  private static @Nullable Instant tickDueAt(Settings configured, Decider decider) {
     return configured.equals(decider.fleet().settings()) ? decider.nextDue() : Instant.EPOCH;
   }
 
+  /** A large state is written less often, so that checkpoints stay the lesser part of the log. */
+  private static boolean wantsCheckpoint(Fleet fleet) {
+    Fleet.Checkpointing last = fleet.checkpoint();
+    return fleet.format() >= 2
+        && (last == null
+            || last.cursor() != null
+            || fleet.head().offset() - last.offset() >= Math.max(CHECKPOINT_EVENTS, last.records())
+            || Duration.between(last.at(), fleet.head().time()).abs().compareTo(CHECKPOINT_EVERY)
+                >= 0);
+  }
+
+  /** One request at a time, or a scaler that lags would meet them all in a row. */
+  private void askForPiece(String name, Fleet fleet, Instant now) {
+    Asked before = asked.get(name);
+    Fleet.Checkpointing last = fleet.checkpoint();
+    if (before == null
+        || !Objects.equals(before.progress(), last)
+        || now.isAfter(before.at().plus(PATIENCE))) {
+      asked.put(name, new Asked(now, last));
+      long since = last == null ? 0 : last.cursor() == null ? last.offset() + 1 : last.offset();
+      var unused = events.append(name, new Checkpoint(since));
+    }
+  }
+
   void nudge(String fleet, Decider decider, Instant now) {
-    Instant due = dueAt(fleet, decider);
+    Settings configured = fleets.get(fleet);
+    if (configured == null) {
+      return;
+    }
+    if (wantsCheckpoint(decider.fleet())) {
+      askForPiece(fleet, decider.fleet(), now);
+    }
+    Instant due = tickDueAt(configured, decider);
     if (due == null || now.isBefore(due)) {
       return;
     }
-    Settings configured = requireNonNull(fleets.get(fleet));
     Event.Input input = configured.equals(decider.fleet().settings()) ? new Tick() : configured;
     Sent last = sent.get(fleet);
     long offset = decider.fleet().head().offset();
@@ -65,6 +108,8 @@ final class Ticker {
       var unused = events.append(fleet, input); // If it is lost, a later nudge sends another.
     }
   }
+
+  private record Asked(Instant at, Fleet.@Nullable Checkpointing progress) {}
 
   private record Sent(Instant at, long offset) {}
 }

@@ -15,4 +15,31 @@ public record JobFacts(
     boolean publicRepository,
     @Doc("The enterprise's slug. GitHub's REST API leaves it out.") @Nullable String enterprise,
     @Doc("What runs-on asked for, as written.") List<String> labels,
-    @Doc("By GitHub's clock.") Instant createdAt) {}
+    @Doc("By GitHub's clock.") Instant createdAt,
+    @Since(2) @Doc("The SHA that it builds. A scale set's messages leave it out.")
+        @Nullable String commit) {
+  public JobFacts(
+      String name,
+      @Nullable String workflow,
+      @Nullable String branch,
+      long runId,
+      int runAttempt,
+      String repository,
+      boolean publicRepository,
+      @Nullable String enterprise,
+      List<String> labels,
+      Instant createdAt) {
+    this(
+        name,
+        workflow,
+        branch,
+        runId,
+        runAttempt,
+        repository,
+        publicRepository,
+        enterprise,
+        labels,
+        createdAt,
+        null);
+  }
+}

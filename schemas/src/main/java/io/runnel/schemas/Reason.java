@@ -80,6 +80,10 @@ public enum Reason {
   FORMAT_RAISED,
   CLOCK_LEAPT,
   SESSION_CHANGED,
+  CHECKPOINT_AWAITED,
+  CHECKPOINT_BEGUN,
+  CHECKPOINT_CONTINUED,
+  CHECKPOINT_ENDED,
   // One that a later release wrote.
   UNKNOWN;
 

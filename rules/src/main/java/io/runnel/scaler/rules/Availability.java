@@ -77,8 +77,9 @@ final class Availability {
     } else {
       outcome += ", which is unknown, so nothing changes";
     }
+    String why = drain.reason() == null ? "" : " Reason: " + drain.reason();
     turn.record(
-        new FleetChange(drain.draining() ? Reason.DRAINED : Reason.UNDRAINED, outcome + "."));
+        new FleetChange(drain.draining() ? Reason.DRAINED : Reason.UNDRAINED, outcome + "." + why));
   }
 
   private static Cluster clusterOf(Turn turn, PoolLoad pool) {

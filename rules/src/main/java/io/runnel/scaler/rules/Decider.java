@@ -4,7 +4,6 @@ import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.FleetChange;
-import io.runnel.schemas.decision.Change.Handover;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
@@ -27,8 +26,6 @@ public final class Decider {
   /** Half of what a broker accepts by default. */
   private static final int MAX_DECISION_BYTES = 500_000;
 
-  private static final int HANDOVER_ENTRIES = 20;
-
   private final int rulesVersion;
   private final FleetState state;
 
@@ -47,13 +44,15 @@ public final class Decider {
 
   /** Decides one record of the events topic, whatever its bytes are. */
   public Step decide(long offset, Instant appendedAt, byte @Nullable [] event) {
-    Fleet.Head head = state.fleet().head();
+    Fleet before = state.fleet();
+    Fleet.Head head = before.head();
     boolean leapt = Leaps.isLeap(state, appendedAt);
     Instant after = leapt ? appendedAt : Deadlines.later(head.time(), appendedAt);
     Instant now = leapt ? Leaps.likelier(state.fleet(), appendedAt, event) : after;
     List<Change> changes = new ArrayList<>();
-    if (head.offset() >= 0 && head.rulesVersion() != rulesVersion) {
-      handOver(head.rulesVersion(), changes);
+    boolean takesOver = head.offset() >= 0 && head.rulesVersion() != rulesVersion;
+    if (takesOver) {
+      changes.addAll(Checkpoints.handOver(state, rulesVersion));
     }
     if (leapt) {
       changes.add(Leaps.describe(head.time(), appendedAt));
@@ -62,6 +61,15 @@ public final class Decider {
     Turn turn = take(event, leapt ? head.time() : now, now, failures);
     changes.addAll(turn.changes());
     Leaps.carry(state, now, after);
+    if (takesOver || leapt) {
+      Checkpoints.giveUp(state, takesOver);
+    }
+    changes.addAll(
+        Checkpoints.write(
+            state,
+            turn.checkpoint,
+            before,
+            new Fleet.Head(offset, after, rulesVersion, head.hash())));
 
     List<Step.Recorded> decisions = new ArrayList<>();
     Sha256 hash = Chain.afterEvent(head.hash(), offset, appendedAt, event);
@@ -143,21 +151,6 @@ public final class Decider {
   private void setAside(Turn turn, String what, String cause) {
     state.put(state.fleet().withOneMoreSetAside());
     turn.record(new FleetChange(Reason.SET_ASIDE, what + " was set aside. " + cause));
-  }
-
-  /**
-   * New rules cannot rebuild what old ones made of the log, so the log is told where they began.
-   */
-  private void handOver(int previous, List<Change> changes) {
-    String message = "Rules version " + rulesVersion + " took over from version " + previous + ".";
-    List<Stored> entries = live().stream().map(Stored::new).toList();
-    for (int from = 0; from < entries.size(); from += HANDOVER_ENTRIES) {
-      changes.add(
-          new Handover(
-              Reason.RULES_CHANGED,
-              message,
-              entries.subList(from, Math.min(entries.size(), from + HANDOVER_ENTRIES))));
-    }
   }
 
   /** Chains a draft that holds the hash before it, in parts if it is too large for one record. */

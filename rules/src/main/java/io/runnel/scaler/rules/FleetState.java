@@ -1,5 +1,7 @@
 package io.runnel.scaler.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.Sha256;
@@ -15,13 +17,16 @@ import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +42,7 @@ final class FleetState {
           new Fleet.Head(-1, Instant.EPOCH, 0, Sha256.ZERO), Settings.DEFAULTS, null, List.of(), 0);
 
   private final Map<String, Stored.Entry> entries = new HashMap<>();
+  private final NavigableSet<String> keys = new TreeSet<>();
   private final FinishedJobs finished;
   private Fleet fleet = NEW_FLEET;
 
@@ -86,7 +92,24 @@ final class FleetState {
 
   /** Every record but the finished jobs, in the order of their keys. */
   List<Stored.Entry> sorted() {
-    return List.copyOf(new TreeMap<>(entries).values());
+    return liveAfter("", entries.size());
+  }
+
+  List<Stored.Entry> liveAfter(String key, int limit) {
+    List<Stored.Entry> next = new ArrayList<>();
+    for (String at = keys.higher(key); at != null && next.size() < limit; at = keys.higher(at)) {
+      next.add(requireNonNull(entries.get(at)));
+    }
+    return next;
+  }
+
+  /** As they were at the last commit. */
+  List<FinishedJob> finishedAfter(String key, int limit, Instant now) {
+    return finished.after(key, limit, now);
+  }
+
+  Collection<FinishedJob> finishedSinceCommit() {
+    return newlyFinished.values();
   }
 
   /** While this is false, the rules must make nothing that only that format holds. */
@@ -179,6 +202,11 @@ final class FleetState {
 
   private void set(String key, Stored.@Nullable Entry after) {
     Stored.Entry before = after == null ? entries.remove(key) : entries.put(key, after);
+    if (after == null) {
+      keys.remove(key);
+    } else if (before == null) {
+      keys.add(key);
+    }
     deadlines.replace(key, before, after, fleet.settings());
     Stored.Entry either = after == null ? before : after;
     if (either instanceof Job) {

@@ -8,6 +8,7 @@ import io.runnel.schemas.decision.Change.Heard;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.JobUpdate;
+import io.runnel.schemas.state.Job;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,14 @@ public final class JobWait {
       waited = length(queuedAt, startedAt, at);
       seenQueued = false;
     }
+  }
+
+  /** Goes on from where a checkpoint has the job. */
+  public void resume(Job job) {
+    state = job.state();
+    queuedAt = job.standing().queuedAt();
+    seenQueued = state.isQueued();
+    doubted = job.evidence().doubtedAt() != null;
   }
 
   public Instant queuedAt() {

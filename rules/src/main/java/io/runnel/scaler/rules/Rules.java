@@ -3,6 +3,7 @@ package io.runnel.scaler.rules;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.decision.Change.FleetChange;
+import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Drain;
 import io.runnel.schemas.event.Event;
@@ -62,6 +63,8 @@ final class Rules {
       turn.state.sets().served().forEach(set -> ScaleSets.tell(turn, set));
     } else if (input instanceof Upgrade upgrade) {
       raise(turn, upgrade.format());
+    } else if (input instanceof Checkpoint asked) {
+      turn.checkpoint = asked;
     }
 
     Placement.settle(turn);

@@ -4,6 +4,7 @@ import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.command.Request;
 import io.runnel.schemas.decision.Change;
+import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Stored;
@@ -37,6 +38,9 @@ final class Turn {
 
   /** The keys of the records that time alone has woken. */
   final Set<String> woken = new HashSet<>();
+
+  /** Set if the event asks for a piece of a checkpoint, which is written after all else. */
+  @Nullable Checkpoint checkpoint;
 
   private final List<Change> changes = new ArrayList<>();
   private final List<Command> commands = new ArrayList<>();

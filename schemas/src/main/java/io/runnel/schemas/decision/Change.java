@@ -7,6 +7,7 @@ import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Since;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.state.FinishedJob;
@@ -66,6 +67,17 @@ public sealed interface Change {
   @Doc("Something happened to the fleet or one of its clusters.")
   record FleetChange(Reason reason, String message) implements Change {}
 
-  @Doc("Part of the live state that new rules took over, from which an audit can decide again.")
-  record Handover(Reason reason, String message, List<Stored> state) implements Change {}
+  @Doc(
+      "Part of the state, in a checkpoint or as new rules took it over, from which an audit can decide again.")
+  record Handover(
+      Reason reason,
+      String message,
+      List<Stored> state,
+      @Since(2) @Doc("The keys of live records that have gone since the checkpoint gave them.")
+          List<String> removed)
+      implements Change {
+    public Handover(Reason reason, String message, List<Stored> state) {
+      this(reason, message, state, List.of());
+    }
+  }
 }

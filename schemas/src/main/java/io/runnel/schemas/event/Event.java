@@ -16,5 +16,6 @@ public record Event(Input input) {
           Upgrade,
           SetMessage,
           SetSession,
-          ListenerStarted {}
+          ListenerStarted,
+          Checkpoint {}
 }

@@ -2,6 +2,7 @@ package io.runnel.schemas.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.runnel.schemas.Internal;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -20,6 +21,9 @@ import org.apache.kafka.common.utils.Utils;
  * that partitions added behind Runnel's back do not move a fleet.
  */
 public record Log(KafkaSettings settings, int partitions, Framing framing) {
+
+  /** Of all that Runnel writes, unless kafka.properties names another. */
+  @Internal public static final String COMPRESSION = "zstd";
 
   public Log(KafkaSettings settings, int partitions) {
     this(settings, partitions, Framing.SINGLE_OBJECT);
@@ -75,7 +79,7 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
 
   /** A producer that has a record stored on all replicas, or gives up, within 8 seconds. */
   public KafkaProducer<String, byte[]> producer() {
-    return new KafkaProducer<>(
+    Map<String, Object> config =
         settings.client(
             Map.of(
                 ProducerConfig.ACKS_CONFIG, "all",
@@ -84,9 +88,9 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
                 ProducerConfig.BATCH_SIZE_CONFIG, 65_536,
                 ProducerConfig.MAX_BLOCK_MS_CONFIG, 2_000,
                 ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 3_000,
-                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 7_500)),
-        new StringSerializer(),
-        framing.serializer());
+                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 7_500));
+    config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, COMPRESSION);
+    return new KafkaProducer<>(config, new StringSerializer(), framing.serializer());
   }
 
   /** A consumer of committed records that commits no offsets by itself. */

@@ -1,6 +1,7 @@
 package io.runnel.schemas.state;
 
 import io.runnel.schemas.Doc;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.Since;
 import io.runnel.schemas.event.Rejections;
@@ -17,7 +18,9 @@ public record Fleet(
     @Doc("The latest of each cause, with the count since the log began.") List<Rejected> rejected,
     @Doc("Records that were unreadable, or on which a rule threw.") long setAside,
     @Since(2) @Doc("The format that its records may use; 0 until that is first raised.")
-        int raisedTo)
+        int raisedTo,
+    @Since(2) @Doc("The latest that these rules have begun, unless it was given up.")
+        @Nullable Checkpointing checkpoint)
     implements Stored.Entry {
 
   public Fleet(
@@ -26,7 +29,7 @@ public record Fleet(
       @Nullable Instant lastDeliveryAt,
       List<Rejected> rejected,
       long setAside) {
-    this(head, settings, lastDeliveryAt, rejected, setAside, 0);
+    this(head, settings, lastDeliveryAt, rejected, setAside, 0, null);
   }
 
   public static final String KEY = "fleet";
@@ -42,28 +45,41 @@ public record Fleet(
   }
 
   public Fleet withFormat(int changed) {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, changed);
+    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, changed, checkpoint);
   }
 
   public Fleet withHead(Head changed) {
-    return new Fleet(changed, settings, lastDeliveryAt, rejected, setAside, raisedTo);
+    return new Fleet(changed, settings, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint);
   }
 
   public Fleet withSettings(Settings changed) {
-    return new Fleet(head, changed, lastDeliveryAt, rejected, setAside, raisedTo);
+    return new Fleet(head, changed, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint);
   }
 
   public Fleet withLastDeliveryAt(Instant changed) {
-    return new Fleet(head, settings, changed, rejected, setAside, raisedTo);
+    return new Fleet(head, settings, changed, rejected, setAside, raisedTo, checkpoint);
   }
 
   public Fleet withRejected(List<Rejected> changed) {
-    return new Fleet(head, settings, lastDeliveryAt, changed, setAside, raisedTo);
+    return new Fleet(head, settings, lastDeliveryAt, changed, setAside, raisedTo, checkpoint);
   }
 
   public Fleet withOneMoreSetAside() {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside + 1, raisedTo);
+    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside + 1, raisedTo, checkpoint);
   }
+
+  public Fleet withCheckpoint(@Nullable Checkpointing changed) {
+    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, raisedTo, changed);
+  }
+
+  @Internal
+  @Doc("How far a checkpoint has come.")
+  public record Checkpointing(
+      @Doc("Of the event that began it.") long offset,
+      Instant at,
+      @Doc("How many it has listed.") long records,
+      @Doc("The place of the last of them; null once the checkpoint is whole.")
+          @Nullable String cursor) {}
 
   @Doc("The last event that was decided.")
   public record Head(
