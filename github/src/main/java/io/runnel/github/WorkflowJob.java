@@ -20,6 +20,7 @@ record WorkflowJob(
     @Nullable String name,
     @Nullable String workflowName,
     @Nullable String headBranch,
+    @Nullable String headSha,
     @Nullable String status,
     @Nullable String conclusion,
     @Nullable List<@Nullable String> labels,
@@ -58,7 +59,8 @@ record WorkflowJob(
         repository.isPublic(),
         cut(enterprise),
         checkedLabels(),
-        created != null ? created : Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        created != null ? created : Instant.now().truncatedTo(ChronoUnit.SECONDS),
+        cut(headSha));
   }
 
   JobUpdate update(

@@ -126,9 +126,11 @@ public record RunnerPod(
     if (container.isMissingNode()) {
       container = manifest.at("/spec/containers/0");
     }
-    JsonNode state =
-        find(status.path("containerStatuses"), "name", container.path("name").asString(""))
-            .path("state");
+    JsonNode running =
+        find(status.path("containerStatuses"), "name", container.path("name").asString(""));
+    JsonNode state = running.path("state");
+    // Runtimes put a scheme or the repository before the digest.
+    String digest = Manifests.text(running, "imageID").replaceFirst(".*(@|://)", "");
     JsonNode scheduled = find(status.path("conditions"), "type", "PodScheduled");
     Instant scheduledAt = isTrue(scheduled) ? time(scheduled.path("lastTransitionTime")) : null;
     Instant createdAt =
@@ -140,7 +142,8 @@ public record RunnerPod(
             metadata.path("name").asString(""),
             metadata.path("uid").asString(""),
             manifest.at("/spec/nodeName").asString(null),
-            container.path("image").asString(null)),
+            container.path("image").asString(null),
+            digest.isEmpty() ? null : digest),
         texts(metadata.path("labels"), key -> true),
         texts(metadata.path("annotations"), RunnerPod::isKept),
         metadata.path("finalizers").valueStream().map(JsonNode::asString).toList(),

@@ -94,6 +94,7 @@ final class StoryText {
     known.accept("Fleet", job.fleet());
     known.accept("Repository", job.repository());
     known.accept("Workflow", job.workflow());
+    known.accept("Commit", story.commit());
     known.accept("Labels", job.labels().isEmpty() ? "none" : String.join(", ", job.labels()));
     known.accept(
         "Waited",
@@ -106,6 +107,7 @@ final class StoryText {
       known.accept("Pod", pod.name() + " (" + pod.uid() + ")");
       known.accept("Node", pod.node());
       known.accept("Image", pod.image());
+      known.accept("Digest", pod.imageDigest());
     }
     table.print("  ");
   }

@@ -43,6 +43,9 @@ abstract class DrainOrderCommand extends ClientCommand {
       description = "Fail if --wait takes longer. The order stands.")
   @Nullable Duration timeout;
 
+  @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the record in the log.")
+  @Nullable String reason;
+
   private final boolean draining;
 
   DrainOrderCommand(boolean draining) {
@@ -68,7 +71,8 @@ abstract class DrainOrderCommand extends ClientCommand {
             cluster,
             Objects.toString(pool, null),
             draining,
-            System.getProperty("user.name")),
+            System.getProperty("user.name"),
+            reason),
         Fleets.class);
     PoolInfo.DrainedBy order = pool == null ? PoolInfo.DrainedBy.CLUSTER : PoolInfo.DrainedBy.POOL;
     List<PoolInfo> pools =

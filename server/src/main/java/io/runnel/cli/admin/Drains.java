@@ -21,6 +21,7 @@ import tools.jackson.databind.DeserializationFeature;
 /** Records an operator's order as an event in each fleet that it concerns. */
 record Drains(Backend backend) {
   private static final int MAX_NAME = 100;
+  private static final int MAX_REASON = 500;
   private static final String FORM =
       "Send {\"cluster\": NAME, \"draining\": true}, or \"pool\": ID in place of \"cluster\".";
 
@@ -70,7 +71,12 @@ record Drains(Backend backend) {
                   known.isEmpty() ? "none" : String.join(", ", known)));
     }
     Drain drain =
-        new Drain(cluster, pool, Boolean.TRUE.equals(order.draining()), who(order.by(), peer));
+        new Drain(
+            cluster,
+            pool,
+            Boolean.TRUE.equals(order.draining()),
+            who(order.by(), peer),
+            why(order.reason()));
     for (String fleet : concerned) {
       try {
         backend.events().append(fleet, drain).join();
@@ -83,6 +89,14 @@ record Drains(Backend backend) {
       }
     }
     return new Fleets(concerned);
+  }
+
+  private static @Nullable String why(@Nullable String reason) {
+    if (reason != null && reason.length() > MAX_REASON) {
+      throw new Refusal(
+          400, "The reason is longer than " + MAX_REASON + " characters. Shorten it.");
+    }
+    return reason == null || reason.isBlank() ? null : reason.strip();
   }
 
   private static String who(@Nullable String claimed, String peer) {

@@ -30,7 +30,16 @@ public record Story(
     @Nullable Pod pod,
     @Nullable String conclusion,
     @Nullable Long waitedMillis,
-    List<Step> history) {
+    List<Step> history,
+    @Nullable String commit) {
+  public Story(
+      JobInfo job,
+      @Nullable Pod pod,
+      @Nullable String conclusion,
+      @Nullable Long waitedMillis,
+      List<Step> history) {
+    this(job, pod, conclusion, waitedMillis, history, null);
+  }
 
   /** One change to the job. */
   public record Step(
@@ -57,7 +66,7 @@ public record Story(
 
   /** The same history, under a newer word on where the job stands. */
   public Story with(JobInfo current) {
-    return new Story(current, pod, conclusion, waitedMillis, history);
+    return new Story(current, pod, conclusion, waitedMillis, history, commit);
   }
 
   /** Folds changes, each of which gives only what was news at its time. */
@@ -130,7 +139,12 @@ public record Story(
           .map(
               last ->
                   new Story(
-                      JobInfo.of(fleet, jobId, facts, last), pod, conclusion, waitedMillis, steps));
+                      JobInfo.of(fleet, jobId, facts, last),
+                      pod,
+                      conclusion,
+                      waitedMillis,
+                      steps,
+                      facts == null ? null : facts.commit()));
     }
   }
 }
