@@ -23,6 +23,9 @@ final class ArchiveFormat implements DatumWriter<Record>, DatumReader<Record> {
   static final String VERSION_KEY = "runnel.archive";
   static final String VERSION = "1";
 
+  /** The same records, but entries from before the start come first. Release 0.1.0 refuses it. */
+  static final String VERSION_WITH_OPENING = "2";
+
   /** In the order of the schema's union. */
   private static final List<Class<? extends Record>> KINDS =
       List.of(Opening.class, Decided.class, Trailer.class);

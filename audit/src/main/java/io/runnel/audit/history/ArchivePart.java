@@ -16,6 +16,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.apache.avro.InvalidAvroMagicException;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableFileInput;
@@ -33,6 +34,7 @@ final class ArchivePart implements AutoCloseable {
   private final long length;
   private final DataFileReader<Record> records;
   private final List<Position> start;
+  private final boolean hasOpening;
   private long entries;
   private long blockAt;
 
@@ -44,7 +46,8 @@ final class ArchivePart implements AutoCloseable {
     SortedMap<String, String> metadata = new TreeMap<>();
     records.getMetaKeys().forEach(key -> metadata.put(key, records.getMetaString(key)));
     String version = metadata.get(ArchiveFormat.VERSION_KEY);
-    if (!ArchiveFormat.VERSION.equals(version)) {
+    hasOpening = ArchiveFormat.VERSION_WITH_OPENING.equals(version);
+    if (!hasOpening && !ArchiveFormat.VERSION.equals(version)) {
       throw version == null
           ? foreign()
           : new AuditException(
@@ -86,12 +89,34 @@ final class ArchivePart implements AutoCloseable {
     return start;
   }
 
+  /** Returns whether there is an opening, and the reader took all of it. */
+  boolean readOpening(Predicate<Entry> reader) {
+    while (hasOpening && next() instanceof Entry entry && isOfOpening(entry)) {
+      entries++;
+      if (!reader.test(entry)) {
+        return false;
+      }
+    }
+    return hasOpening;
+  }
+
+  private boolean isOfOpening(Entry entry) {
+    Raw event = entry.event();
+    return hasOpening
+        && event != null
+        && start.stream()
+            .anyMatch(
+                from -> from.partition() == entry.partition() && event.offset() < from.event());
+  }
+
   /** Returns where the next part starts. Progress is told how many bytes have been read. */
   List<Position> read(Consumer<Entry> action, LongConsumer progress) {
     Record record = next();
     for (; record instanceof Entry entry; record = next()) {
       entries++;
-      action.accept(entry);
+      if (!isOfOpening(entry)) {
+        action.accept(entry);
+      }
       progress.accept(blockAt);
     }
     if (!(record instanceof Trailer trailer) || trailer.entries() != entries) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.DoubleConsumer;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
@@ -94,8 +95,13 @@ public final class Export {
   }
 
   private void writeArchive(OutputStream out) throws IOException {
+    AtomicBoolean hasOpening = new AtomicBoolean();
+    history.readOpening(entry -> hasOpening.set(true));
     SortedMap<String, String> metadata =
-        new TreeMap<>(Map.of(ArchiveFormat.VERSION_KEY, ArchiveFormat.VERSION));
+        new TreeMap<>(
+            Map.of(
+                ArchiveFormat.VERSION_KEY,
+                hasOpening.get() ? ArchiveFormat.VERSION_WITH_OPENING : ArchiveFormat.VERSION));
     for (Wire<?> wire : List.of(Wire.EVENT, Wire.DECISION)) {
       for (Schema schema : wire.released()) {
         metadata.put(
@@ -110,6 +116,7 @@ public final class Export {
           Map.of("avro.schema", ArchiveFormat.SCHEMA.toString(), "avro.codec", "zstandard"));
       archive.append(new Opening(ArchiveFormat.digest(metadata), history.start()));
       archive.flush(); // In a block of its own, so that opening an archive reads little of it.
+      history.readOpening(entry -> pour(entry, archive::append));
       List<Position> end = new ArrayList<>(history.start());
       copy(
           entry -> {
@@ -127,16 +134,20 @@ public final class Export {
             undecided++;
             return;
           }
-          entries++;
           events += entry.event() == null ? 0 : 1;
           decisions += entry.decisions().size();
-          try {
-            sink.write(entry);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
+          pour(entry, sink);
         },
         progress);
+  }
+
+  private void pour(Entry entry, Sink sink) {
+    entries++;
+    try {
+      sink.write(entry);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private interface Sink {

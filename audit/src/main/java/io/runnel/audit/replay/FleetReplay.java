@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.audit.history.Raw;
 import io.runnel.audit.replay.Verification.Stretch;
 import io.runnel.scaler.rules.Chain;
+import io.runnel.scaler.rules.CheckpointReader;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.JobChange;
@@ -14,14 +16,17 @@ import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides one fleet's events again. Where other rules made the record, it follows their chain and
- * gathers the jobs that they ended, so that it can go on from the state that they handed over.
+ * Decides one fleet's events again. Where it lacks the state, or other rules made the record, it
+ * follows the chain and gathers the jobs that ended, so that it can go on from a checkpoint or a
+ * handover.
  */
 final class FleetReplay {
   private static final int OWN_VERSION = Decider.RULES_VERSION;
@@ -30,7 +35,19 @@ final class FleetReplay {
   private final int partition;
   private final StagedJobs finished = new StagedJobs();
   private final List<Stretch> stretches = new ArrayList<>();
+  private final CheckpointReader checkpoints = new CheckpointReader(finished::put);
   private Decider decider;
+
+  /** Whether the head is known. A history that starts late joins the chain at a decision. */
+  private boolean joined;
+
+  /** Whether the decider has all of the fleet, if perhaps as other rules would not have left it. */
+  private boolean hasState;
+
+  /** Whether it has the very state that the recorded rules had, if they are this release's. */
+  private boolean inStep;
+
+  private @Nullable Sha256 opening;
 
   /** Of the recorded rules. Until a decision says, they are taken for this release's. */
   private int version = OWN_VERSION;
@@ -44,7 +61,10 @@ final class FleetReplay {
   private long events;
   private long decisions;
 
-  FleetReplay(String fleet, int partition) {
+  FleetReplay(String fleet, int partition, boolean fromTheFirstEvent) {
+    this.joined = fromTheFirstEvent;
+    this.hasState = fromTheFirstEvent;
+    this.inStep = fromTheFirstEvent;
     this.fleet = fleet;
     this.partition = partition;
     this.decider = new Decider(OWN_VERSION, List.of(), finished);
@@ -59,7 +79,19 @@ final class FleetReplay {
   }
 
   boolean isUnderOwnRules() {
-    return version == OWN_VERSION;
+    return inStep && version == OWN_VERSION;
+  }
+
+  boolean hasState() {
+    return hasState;
+  }
+
+  /** What has been taken so far was the opening, and is not counted. */
+  void open() {
+    opening = joined ? head : null;
+    stretches.clear();
+    events = 0;
+    decisions = 0;
   }
 
   Verification.@Nullable Fault fault() {
@@ -71,26 +103,53 @@ final class FleetReplay {
     if (events > 0) {
       all.add(stretch());
     }
-    return new Verification.Chained(fleet, partition, headOffset, head.toString(), all);
+    return new Verification.Chained(
+        fleet, partition, headOffset, head.toString(), all, Objects.toString(opening, null));
   }
 
   void takeUndecided(Raw event) {
+    finished.expect(List.of());
     var unused = decide(event);
     finished.keep();
   }
 
   void take(Raw event, List<Raw> recorded) {
+    Instant time = decider.fleet().head().time();
+    finished.expect(recorded);
     Step step = decide(event);
-    if (versionKnown && version == OWN_VERSION && Differences.areNone(event, recorded, step)) {
+    if (decider.fleet().head().time().isBefore(time)) {
+      finished.setExact(false);
+    }
+    if (versionKnown && isUnderOwnRules() && Differences.areNone(event, recorded, step)) {
       finished.keep();
       advance(event, recorded, decider.fleet().head().hash());
-    } else {
+    } else if (joined || join(event, recorded, step)) {
       examine(event, recorded, step);
     }
   }
 
+  /** Returns whether the head before this event has been found. */
+  private boolean join(Raw event, List<Raw> recorded, Step guess) {
+    List<Decision> decoded = decoded(recorded);
+    if (decoded.isEmpty()) {
+      return false;
+    }
+    joined = true;
+    if (Differences.areNone(event, recorded, guess)) {
+      // The fleet is younger than this history.
+      hasState = true;
+      inStep = true;
+    }
+    Decision last = decoded.get(decoded.size() - 1);
+    Fleet.Head before = inStep ? null : headBefore(decoded);
+    head = before == null ? last.hash() : before.hash();
+    version = before == null ? last.rulesVersion() : before.rulesVersion();
+    versionKnown = true;
+    return inStep || before != null;
+  }
+
   private void examine(Raw event, List<Raw> recorded, Step guess) {
-    List<Decision> decoded = recorded.stream().flatMap(raw -> raw.asDecision().stream()).toList();
+    List<Decision> decoded = decoded(recorded);
     if (recorded.stream().anyMatch(raw -> Wire.isNewer(raw.value()))) {
       meetNewer(event.offset());
     } else if (decoded.size() < recorded.size()) {
@@ -98,7 +157,7 @@ final class FleetReplay {
     }
     boolean handedOver = !decoded.isEmpty() && noteVersion(event, decoded);
     Step step = handedOver ? decide(event) : guess;
-    if (version != OWN_VERSION) {
+    if (!isUnderOwnRules()) {
       followChain(event, recorded, decoded);
       return;
     }
@@ -109,25 +168,35 @@ final class FleetReplay {
     advance(event, recorded, decider.fleet().head().hash());
   }
 
+  private static List<Decision> decoded(List<Raw> recorded) {
+    return recorded.stream().flatMap(raw -> raw.asDecision().stream()).toList();
+  }
+
+  /** A handover and the beginning of a checkpoint each hold the fleet as their event found it. */
+  private static Fleet.@Nullable Head headBefore(List<Decision> decoded) {
+    return pieces(decoded, Reason.RULES_CHANGED, Reason.CHECKPOINT_AWAITED, Reason.CHECKPOINT_BEGUN)
+        .flatMap(piece -> CheckpointReader.fleetIn(piece).stream())
+        .map(Fleet::head)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Stream<Change.Handover> pieces(List<Decision> decoded, Reason... reasons) {
+    return Differences.changes(decoded).stream()
+        .flatMap(
+            change ->
+                change instanceof Change.Handover piece && List.of(reasons).contains(piece.reason())
+                    ? Stream.of(piece)
+                    : Stream.empty());
+  }
+
   /** Returns whether this release's rules have taken over here. */
   private boolean noteVersion(Raw event, List<Decision> decoded) {
     int recordedVersion = decoded.get(0).rulesVersion();
     if (versionKnown && recordedVersion == version) {
       return false;
     }
-    List<Stored.Entry> state =
-        Differences.changes(decoded).stream()
-            .flatMap(
-                change ->
-                    change instanceof Change.Handover part ? part.state().stream() : Stream.empty())
-            .map(Stored::entry)
-            .toList();
-    Fleet.Head handedHead =
-        state.stream()
-            .filter(Fleet.class::isInstance)
-            .map(entry -> ((Fleet) entry).head())
-            .findFirst()
-            .orElse(null);
+    Fleet.Head handedHead = headBefore(decoded);
     if (!versionKnown) {
       version = handedHead == null ? recordedVersion : handedHead.rulesVersion();
       versionKnown = true;
@@ -146,17 +215,38 @@ final class FleetReplay {
               + ", with no handover that continues the chain");
       return false;
     }
-    if (fault == null) {
+    endStretch();
+    version = recordedVersion;
+    List<Stored.Entry> state =
+        pieces(decoded, Reason.RULES_CHANGED)
+            .flatMap(piece -> piece.state().stream())
+            .map(Stored::entry)
+            .toList();
+    inStep = hasState && !state.isEmpty();
+    if (isUnderOwnRules()) {
+      finished.discard();
+      finished.setExact(false);
+      decider = new Decider(OWN_VERSION, state, finished);
+    }
+    return isUnderOwnRules();
+  }
+
+  private void resume(List<Stored.Entry> state) {
+    if (version == OWN_VERSION) {
+      endStretch();
+    }
+    decider = new Decider(OWN_VERSION, state, finished);
+    finished.setExact(true);
+    hasState = true;
+    inStep = true;
+  }
+
+  private void endStretch() {
+    if (fault == null && events > 0) {
       stretches.add(stretch());
       events = 0;
       decisions = 0;
     }
-    version = recordedVersion;
-    if (version == OWN_VERSION) {
-      finished.discard();
-      decider = new Decider(OWN_VERSION, state, finished);
-    }
-    return version == OWN_VERSION;
   }
 
   private void followChain(Raw event, List<Raw> recorded, List<Decision> decoded) {
@@ -175,8 +265,9 @@ final class FleetReplay {
         finished.put(job.finished());
       }
     }
-    finished.keep();
     advance(event, recorded, hash);
+    decoded.forEach(decision -> checkpoints.take(decision).ifPresent(this::resume));
+    finished.keep();
   }
 
   private Step decide(Raw event) {
@@ -200,7 +291,7 @@ final class FleetReplay {
   }
 
   private Stretch stretch() {
-    return new Stretch(version, stretchFrom, headOffset, events, decisions, version == OWN_VERSION);
+    return new Stretch(version, stretchFrom, headOffset, events, decisions, isUnderOwnRules());
   }
 
   /** The offset is that of the event, where it is known. */

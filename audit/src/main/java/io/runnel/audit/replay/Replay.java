@@ -8,6 +8,7 @@ import io.runnel.audit.history.History;
 import io.runnel.audit.history.Position;
 import io.runnel.audit.history.Raw;
 import io.runnel.audit.replay.Verification.Fault;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Job;
@@ -18,9 +19,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -72,32 +75,88 @@ public final class Replay {
   private final Map<Key, List<Entry>> pastTheMoment = new HashMap<>();
   private final Set<Sha256> missingAnchors;
   private final List<Fault> strays = new ArrayList<>();
+  private final SortedMap<Integer, Position> lateStarts = new TreeMap<>();
+  private final List<Fault> openingFaults = new ArrayList<>();
+  private final Map<Sha256, Fault> unmetOpenings = new LinkedHashMap<>();
   private long strayCount;
   private long undecided;
 
-  private Replay(Options options) {
+  private Replay(History history, Options options) {
     this.options = options;
     this.missingAnchors = new LinkedHashSet<>(options.anchors());
+    history.start().stream()
+        .filter(start -> start.event() > 0 || start.decision() > 0)
+        .forEach(start -> lateStarts.put(start.partition(), start));
+    history.readOpening(this::take);
+    fleets.values().forEach(FleetReplay::open);
   }
 
+  /** Reads all of the history. */
   public static Replay of(History history, Options options, DoubleConsumer progress) {
-    for (Position start : history.start()) {
-      if (start.event() > 0) {
-        throw new AuditException(
-            "Partition %d starts at event %d, and a replay needs every event from 0. Give each earlier export a --from of its own."
-                .formatted(start.partition(), start.event()));
-      }
-    }
-    Replay replay = new Replay(options);
+    Replay replay = new Replay(history, options);
+    history.laterParts().forEach(replay::expectOpeningOf);
     history.read(replay::take, progress);
-    return replay;
+    return replay.refuseIfStateless();
+  }
+
+  /** Starts at the last checkpoint before the moment, and so verifies nothing that is earlier. */
+  @Internal
+  public static Replay fromNearestCheckpoint(
+      History history, Options options, DoubleConsumer progress) {
+    Instant at = Objects.requireNonNullElse(options.at(), Instant.MAX);
+    History near = history.since(at).until(at);
+    Replay replay = new Replay(near, options);
+    near.read(replay::take, progress);
+    // A fleet that is no longer served makes no checkpoints.
+    boolean lacksAFleet =
+        replay.fleets.isEmpty() || !replay.fleets.values().stream().allMatch(FleetReplay::hasState);
+    return lacksAFleet && !near.start().equals(history.start())
+        ? of(history.until(at), options, progress)
+        : replay.refuseIfStateless();
+  }
+
+  /** A later part's opening must be sound in itself, and end at heads that this replay reaches. */
+  private void expectOpeningOf(History part) {
+    Replay opened = new Replay(part, new Options(options.fleet(), null, Set.of()));
+    String place =
+        "In the opening of the part that starts at the event offsets "
+            + part.start().stream().map(Position::event).toList()
+            + ": ";
+    opened.fleets.forEach(
+        (key, fleet) -> {
+          Fault fault = fleet.fault();
+          if (fault != null) {
+            openingFaults.add(new Fault(fault.fleet(), fault.offset(), place + fault.message()));
+          } else if (options.at() == null && fleet.chained().opening() != null) {
+            unmetOpenings.put(
+                fleet.head(),
+                new Fault(
+                    key.fleet(), null, place + "It does not lead on from the part before it."));
+          }
+        });
+  }
+
+  private Replay refuseIfStateless() {
+    if (!lateStarts.isEmpty()
+        && fleets.values().stream().noneMatch(fleet -> fleet.hasState() || fleet.fault() != null)
+        && (options.fleet() == null || !fleets.isEmpty() || !pastTheMoment.isEmpty())) {
+      Position start = lateStarts.get(lateStarts.firstKey());
+      throw new AuditException(
+          "Partition %d starts at event %d, and no checkpoint gives the state%s. Give each earlier export a --from of its own."
+              .formatted(
+                  start.partition(),
+                  start.event(),
+                  options.at() == null ? "" : " as early as " + options.at()));
+    }
+    return this;
   }
 
   /** In the order of the fleets' names. */
   public List<State> states() {
     List<State> states = new ArrayList<>();
     fleets.forEach(
-        (key, fleet) ->
+        (key, fleet) -> {
+          if (fleet.hasState()) {
             states.add(
                 new State(
                     key.fleet(),
@@ -105,13 +164,20 @@ public final class Replay {
                     live(fleet, Cluster.class),
                     !fleet.isUnderOwnRules(),
                     live(fleet, ScaleSet.class),
-                    live(fleet, Job.class))));
+                    live(fleet, Job.class)));
+          }
+        });
     return states;
   }
 
   public Verification verification() {
     List<Fault> faults = new ArrayList<>();
     fleets.values().forEach(fleet -> Optional.ofNullable(fleet.fault()).ifPresent(faults::add));
+    // A chain that has broken reaches no later opening, which is no news.
+    if (faults.isEmpty()) {
+      faults.addAll(unmetOpenings.values());
+    }
+    faults.addAll(openingFaults);
     faults.addAll(strays);
     if (strayCount > strays.size()) {
       faults.add(
@@ -171,7 +237,11 @@ public final class Replay {
   }
 
   private FleetReplay fleet(Key key) {
-    return fleets.computeIfAbsent(key, named -> new FleetReplay(named.fleet(), named.partition()));
+    return fleets.computeIfAbsent(
+        key,
+        named ->
+            new FleetReplay(
+                named.fleet(), named.partition(), !lateStarts.containsKey(named.partition())));
   }
 
   private void apply(Key key, Entry entry) {
@@ -179,8 +249,9 @@ public final class Replay {
     FleetReplay fleet = fleet(key);
     if (entry.decided()) {
       fleet.take(event, entry.decisions());
-      if (!missingAnchors.isEmpty()) {
+      if (!missingAnchors.isEmpty() || !unmetOpenings.isEmpty()) {
         missingAnchors.remove(fleet.head());
+        unmetOpenings.remove(fleet.head());
       }
     } else {
       undecided++;
@@ -194,7 +265,9 @@ public final class Replay {
       if (options.fleet() == null || options.fleet().equals(stray.fleet())) {
         fleet(new Key(stray.fleet(), partition)).meetNewer(null);
       }
-    } else if (!isLate(stray) && strayCount++ < STRAYS_NAMED) {
+    } else if (!isLate(stray)
+        && !outlivedItsEvent(partition, stray)
+        && strayCount++ < STRAYS_NAMED) {
       String what =
           stray
               .asDecision()
@@ -211,6 +284,16 @@ public final class Replay {
               "The record at offset %d of partition %d of the decisions topic is a stray: %s."
                   .formatted(stray.offset(), partition, what)));
     }
+  }
+
+  /** A broker's own retention does not cut both topics at one place. */
+  private boolean outlivedItsEvent(int partition, Raw stray) {
+    Position start = lateStarts.get(partition);
+    return start != null
+        && stray.asDecision().filter(it -> it.offset() < start.event()).isPresent()
+        && fleets.entrySet().stream()
+            .noneMatch(
+                fleet -> fleet.getKey().partition() == partition && fleet.getValue().hasState());
   }
 
   private boolean isLate(Raw record) {

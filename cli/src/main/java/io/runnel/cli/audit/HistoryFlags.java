@@ -32,7 +32,8 @@ final class HistoryFlags {
       names = "--from",
       paramLabel = "FILE",
       order = ORDER,
-      description = "Read an export, and not the log. Repeat it for each part.")
+      description =
+          "Read an export, and not the log. Repeat it for each part, or name their folder.")
   List<Path> parts = new ArrayList<>();
 
   @Option(

@@ -1,6 +1,9 @@
 package io.runnel.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.runnel.audit.history.History;
+import io.runnel.audit.history.Position;
 import io.runnel.audit.history.Raw;
 import io.runnel.cli.api.Story;
 import io.runnel.scaler.Decisions;
@@ -8,7 +11,9 @@ import io.runnel.scaler.rules.JobWait;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.Stored;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,6 +38,7 @@ final class RecordedStories {
   private final Map<Key, Long> formerIds = new HashMap<>();
   private final Set<String> withProvisionalJobs = new HashSet<>();
   private final Map<String, Instant> ends = new HashMap<>();
+  private Instant begun = Instant.MAX;
 
   /** The fleet is null for all. */
   RecordedStories(History history, @Nullable String fleet) {
@@ -43,10 +49,27 @@ final class RecordedStories {
   /** A story for each job that has had one of these ids, in any fleet. */
   List<Story> under(List<Long> asked) {
     Set<Long> ids = new HashSet<>(asked);
-    // A job's other id is learned only by reading, and then the history is read again.
-    do {
-      read(ids);
-    } while (ids.addAll(otherIds()));
+    // Most questions are about recent jobs, so the reading starts at the last checkpoint. It is
+    // done again if it learns of a job's other id, or that a story began earlier.
+    begun = Instant.MAX;
+    Instant since = Instant.MAX;
+    History read = history.since(since);
+    boolean again = true;
+    while (again) {
+      read(read, ids);
+      again = ids.addAll(otherIds());
+      if (changes.isEmpty() || begun.isBefore(since)) {
+        History more =
+            changes.isEmpty() && !begun.isBefore(since)
+                ? history
+                : history.since(begun.minusMillis(1));
+        since = begun;
+        if (isEarlier(more, read)) {
+          read = more;
+          again = true;
+        }
+      }
+    }
     return changes.keySet().stream()
         .filter(job -> asked.contains(job.id()))
         .map(this::current)
@@ -66,13 +89,28 @@ final class RecordedStories {
     return Collections.max(ends.values());
   }
 
-  private void read(Set<Long> ids) {
+  private static boolean isEarlier(History one, History other) {
+    return one.start().stream().mapToLong(Position::event).sum()
+        < other.start().stream().mapToLong(Position::event).sum();
+  }
+
+  private void read(History part, Set<Long> ids) {
     changes.clear();
     var unused =
         ProgressLine.during(
             "Reading",
             progress -> {
-              history.readDecisions((event, decision) -> take(event, decision, ids), progress);
+              part.readOpening(
+                  entry ->
+                      entry
+                          .decisions()
+                          .forEach(
+                              raw ->
+                                  raw.asDecision()
+                                      .ifPresent(
+                                          decision ->
+                                              take(requireNonNull(entry.event()), decision, ids))));
+              part.readDecisions((event, decision) -> take(event, decision, ids), progress);
               return changes;
             });
   }
@@ -82,7 +120,9 @@ final class RecordedStories {
     // The last and not the latest, since a stray or a leap may be dated far ahead.
     ends.put(of, Collections.min(List.of(decision.at(), event.time())));
     for (Change change : decision.changes()) {
-      if (change instanceof JobChange job && (fleet == null || fleet.equals(of))) {
+      if (change instanceof Change.Handover piece && (fleet == null || fleet.equals(of))) {
+        piece.state().forEach(stored -> recall(of, stored.entry(), decision, ids));
+      } else if (change instanceof JobChange job && (fleet == null || fleet.equals(of))) {
         if (Job.isProvisional(job.jobId())) {
           withProvisionalJobs.add(of);
         }
@@ -99,6 +139,39 @@ final class RecordedStories {
         }
       }
     }
+  }
+
+  /** A checkpoint says when a job's story began, and stands in for that if it is not to be had. */
+  private void recall(String of, Stored.Entry entry, Decision decision, Set<Long> ids) {
+    if (entry instanceof FinishedJob job && ids.contains(job.id())) {
+      job.moments().forEach(this::begunBy);
+    } else if (entry instanceof Job job && ids.contains(job.id())) {
+      job.evidence().moments().forEach(this::begunBy);
+      Job.Standing standing = job.standing();
+      var found =
+          new JobChange(
+              standing.reason(),
+              "The job was %s by now. What led to that is in an earlier part of the history."
+                  .formatted(job.state().code()),
+              job.id(),
+              job.state(),
+              job.pool(),
+              job.runner(),
+              null,
+              job.facts(),
+              null,
+              List.of(),
+              null);
+      changes.putIfAbsent(
+          new Key(of, job.id()),
+          new ArrayList<>(
+              List.of(
+                  new Decisions.Entry(standing.since(), found, decision.rulesVersion(), null))));
+    }
+  }
+
+  private void begunBy(Instant moment) {
+    begun = moment.isBefore(begun) ? moment : begun;
   }
 
   private List<Long> otherIds() {

@@ -10,6 +10,7 @@ import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
 import io.runnel.cli.command.ResultCommand;
 import io.runnel.cli.operations.StatusCommand;
+import io.runnel.scaler.rules.Decider;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Sha256;
 import java.time.Instant;
@@ -25,7 +26,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "replay",
-    description = "Rebuild the pools from the events alone. It disturbs nothing that is running.")
+    description =
+        "Rebuild the pools from the nearest checkpoint and the events since. It disturbs nothing that is running.")
 @Internal
 public final class ReplayCommand extends ResultCommand {
   @Option(
@@ -66,10 +68,16 @@ public final class ReplayCommand extends ResultCommand {
         new Replay.Options(
             fleet, at, anchors.stream().map(ReplayCommand::digest).collect(Collectors.toSet()));
     History history = source.open(this::config);
+    boolean verifies = verify || !anchors.isEmpty();
     Replay replay =
-        ProgressLine.during("Replaying", progress -> Replay.of(history, options, progress));
+        ProgressLine.during(
+            "Replaying",
+            progress ->
+                verifies
+                    ? Replay.of(history, options, progress)
+                    : Replay.fromNearestCheckpoint(history, options, progress));
     List<Replay.State> states = replay.states();
-    if (fleet != null && states.isEmpty()) {
+    if (fleet != null && states.isEmpty() && replay.verification().fleets().isEmpty()) {
       throw Failure.failed(
           "There is no event of the fleet "
               + fleet
@@ -86,7 +94,7 @@ public final class ReplayCommand extends ResultCommand {
                             + state.fleet()
                             + " then ran under other rules. Its pools are what this release makes of the events."));
     List<PoolInfo> pools = states.stream().flatMap(state -> poolsOf(state).stream()).toList();
-    Verification verification = verify || !anchors.isEmpty() ? replay.verification() : null;
+    Verification verification = verifies ? replay.verification() : null;
     if (json) {
       console.json(verification == null ? new Pools(pools) : new Verified(pools, verification));
     } else if (verification == null) {
@@ -122,6 +130,9 @@ public final class ReplayCommand extends ResultCommand {
   private static void print(Console console, Verification verification) {
     for (Verification.Chained fleet : verification.fleets()) {
       console.line("Fleet " + fleet.fleet() + ", partition " + fleet.partition());
+      if (fleet.opening() != null) {
+        console.line("  Opens at head " + fleet.opening());
+      }
       for (Verification.Stretch stretch : fleet.stretches()) {
         console.line(
             "  Offsets %d to %d, rules version %d: %s and %s, %s."
@@ -133,7 +144,10 @@ public final class ReplayCommand extends ResultCommand {
                     Console.count(stretch.decisions(), "decision"),
                     stretch.decidedAgain()
                         ? "decided again"
-                        : "checked by their hash chain only, since this release has other rules"));
+                        : "checked by their hash chain only, "
+                            + (stretch.rulesVersion() == Decider.RULES_VERSION
+                                ? "since no checkpoint had given the state yet"
+                                : "since this release has other rules")));
       }
       console.line("  Head " + fleet.head());
     }
@@ -165,7 +179,7 @@ public final class ReplayCommand extends ResultCommand {
             .flatMap(fleet -> fleet.stretches().stream())
             .allMatch(Verification.Stretch::decidedAgain)
         ? "Verified."
-        : "Verified. What other rules decided rests on its hash chain alone, so compare the head with an --anchor.";
+        : "Verified. What was not decided again rests on its hash chain alone, so compare the head with an --anchor.";
   }
 
   private static List<PoolInfo> poolsOf(Replay.State state) {

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Answers from the recorded decisions. It reads backwards from the time asked for, so the work has
- * a limit however long the log is, and what is left out is the oldest part.
+ * Answers from the log. For the charts it reads the decisions backwards from the time asked for, so
+ * the work has a limit however long the log is, and what is left out is the oldest part.
  */
 record PastQueries(Backend backend) {
   private static final int MAX_OFFSETS = 100_000;
@@ -43,8 +43,7 @@ record PastQueries(Backend backend) {
 
   Moment moment(String fleet, Call call) {
     Instant at = call.parameter("at", PastQueries::time).orElseGet(Instant::now);
-    var reader = new MomentReader(fleet, at);
-    return reader.moment(backend.decisions().backFrom(fleet, at, MAX_OFFSETS, reader::read));
+    return Moments.at(backend.decisions().log(), fleet, at);
   }
 
   /** A time to come stands for now, since the caller's clock may be ahead. */

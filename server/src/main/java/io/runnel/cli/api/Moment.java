@@ -8,10 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One fleet at an earlier time, by the decisions recorded until then.
+ * One fleet at an earlier time, as the rules rebuild it from the checkpoint before.
  *
- * @param readBackTo null if the whole log was read; otherwise a pool or job about which nothing was
- *     decided since then is missing
+ * @param readBackTo always null, since nothing is left out
  * @param jobs how many jobs were in each state that is not an ending
  */
 public record Moment(

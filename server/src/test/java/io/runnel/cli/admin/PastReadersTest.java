@@ -3,8 +3,6 @@ package io.runnel.cli.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.cli.api.Activity;
-import io.runnel.cli.api.JobInfo;
-import io.runnel.cli.api.Moment;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
@@ -80,34 +78,6 @@ class PastReadersTest {
     assertThat(IntStream.range(0, 20_000).allMatch(i -> reader.read(inside))).isTrue();
     assertThat(IntStream.range(0, 20_000).takeWhile(i -> reader.read(before)).count())
         .isEqualTo(9_999);
-  }
-
-  @Test
-  void aMomentHasTheLastWordOnEachPoolAndJob() {
-    decide(1, sized(ARM, 1), sized(LINUX, 1), job(1, JobState.BACKLOG, Reason.POOLS_FULL));
-    decide(2, job(2, JobState.RESERVED, Reason.RESERVED), job(3, JobState.RUNNING, Reason.STARTED));
-    decide(
-        3,
-        job(1, JobState.RESERVED, Reason.RESERVED),
-        job(2, JobState.COMPLETED, Reason.COMPLETED));
-    decide(4, job(1, JobState.RESERVED, Reason.REPEAT), sized(LINUX, 2), sized(LINUX, 3));
-    decide(
-        5,
-        new Change.PoolChange(Reason.POOL_RETIRED, "", ARM, new Size(0, 0, 0, 0, 0, false), null));
-    var reader = new MomentReader("cloud", second(9));
-    newestFirst.forEach(reader::read);
-
-    Moment moment = reader.moment(true);
-
-    assertThat(moment.pools()).extracting(Moment.PoolSize::desired).containsExactly(3);
-    assertThat(moment.jobs())
-        .containsEntry(JobState.RESERVED, 1)
-        .containsEntry(JobState.RUNNING, 1)
-        .containsEntry(JobState.BACKLOG, 0);
-    assertThat(moment.longestQueued()).extracting(JobInfo::queuedAt).containsExactly(second(1));
-    assertThat(moment.longestQueued().get(0).reason()).isEqualTo(Reason.RESERVED);
-    assertThat(moment.readBackTo()).isNull();
-    assertThat(reader.moment(false).readBackTo()).isEqualTo(second(1));
   }
 
   private Activity activity(int from, int to, boolean wholeLog) {

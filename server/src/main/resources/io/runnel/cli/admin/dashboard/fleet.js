@@ -34,13 +34,7 @@ export function showEarlier(moment, activity) {
   show(
     "health",
     html("h2.verdict.earlier", `As it was at ${clock(moment.at)}`),
-    html("p.quiet", "From the decisions recorded until then. Choose Live to return to the present."),
-    moment.readBackTo &&
-      html(
-        "p.notice.earlier",
-        `The log was read back to ${clock(moment.readBackTo)}. A pool or job that had not changed since is missing here. For all of it: `,
-        html("code", `runnel replay --at ${moment.at}`),
-      ),
+    html("p.quiet", "Replayed from the checkpoint before it. Choose Live to return to the present."),
   );
   showFleet(moment, activity, []);
 }
