@@ -40,11 +40,12 @@ final class Trimmed {
   /** Changes the manifest in place. */
   static JsonNode of(Kind kind, JsonNode manifest) {
     if (manifest.path("metadata") instanceof ObjectNode metadata) {
-      JsonNode fleet = metadata.path("annotations").path(Declarations.FLEET_ANNOTATION);
+      JsonNode annotations = metadata.path("annotations");
       String writer = lastOtherWriter(metadata.path("managedFields"));
       metadata.retain(METADATA).put(Cluster.LAST_OTHER_WRITER, writer);
-      if (fleet.isString()) {
-        metadata.putObject("annotations").set(Declarations.FLEET_ANNOTATION, fleet);
+      retain(annotations, List.of(Declarations.FLEET_ANNOTATION, Declarations.COST_ANNOTATION));
+      if (!annotations.isEmpty()) {
+        metadata.set("annotations", annotations);
       }
     }
     if (Kind.TARGETS.contains(kind)) {

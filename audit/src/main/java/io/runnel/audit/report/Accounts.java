@@ -1,42 +1,41 @@
 package io.runnel.audit.report;
 
-import io.runnel.audit.Waits;
 import io.runnel.audit.history.Entry;
 import io.runnel.audit.history.Raw;
-import io.runnel.audit.report.Report.Row;
+import io.runnel.scaler.rules.CheckpointReader;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Size;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.event.ClusterReport;
+import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Runner;
+import io.runnel.schemas.state.Stored;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Adds a history up into a report's rows. */
+/** Follows a history's jobs and pools, and books their time. */
 final class Accounts {
-  private static final Logger LOG = LoggerFactory.getLogger(Accounts.class);
-
   /** No rules date a decision this far ahead of all events so far. */
   private static final Duration STRAY_AFTER = Duration.ofHours(1);
 
   private final Report.Query query;
+  private final Ledger ledger;
   private final Map<String, Books> fleets = new TreeMap<>();
-  private final Map<String, Account> rows = new HashMap<>();
-  private final Account total = new Account();
+  private boolean opened;
 
-  Accounts(Report.Query query) {
+  Accounts(Report.Query query, Report.Billing billing) {
     this.query = query;
+    this.ledger = new Ledger(query, billing);
   }
 
   void take(Entry entry) {
@@ -45,67 +44,59 @@ final class Accounts {
         && entry.decided()
         && (query.fleet() == null || query.fleet().equals(event.fleet()))) {
       fleets
-          .computeIfAbsent(event.fleet(), name -> new Books())
+          .computeIfAbsent(event.fleet(), Books::new)
           .take(
               event, entry.decisions().stream().flatMap(raw -> raw.asDecision().stream()).toList());
     }
   }
 
+  /** What has been taken so far was the opening, which the part before has booked. */
+  void open() {
+    fleets.values().forEach(Books::open);
+    opened = true;
+  }
+
   Report close() {
     fleets.values().forEach(Books::close);
-    return new Report(
-        query,
-        rows.entrySet().stream()
-            .map(row -> row.getValue().row(row.getKey()))
-            .sorted(
-                Comparator.comparingDouble(Row::cost)
-                    .thenComparingDouble(Row::busyMinutes)
-                    .reversed()
-                    .thenComparing(Row::name))
-            .toList(),
-        total.row("total"));
+    return ledger.close();
   }
 
-  private void book(PoolId pool, @Nullable JobFacts job, Consumer<Account> booking) {
-    String name =
-        switch (query.by()) {
-          case POOL -> pool.toString();
-          case CLUSTER -> pool.cluster();
-          case REPOSITORY -> job == null ? Report.IDLE : job.repository();
-          case WORKFLOW ->
-              job == null
-                  ? Report.IDLE
-                  : job.repository() + ": " + Objects.toString(job.workflow(), "(unnamed)");
-        };
-    booking.accept(rows.computeIfAbsent(name, key -> new Account()));
-    booking.accept(total);
-  }
+  /** A pool's prices, and how many of its pods have had a node and no job since when. */
+  private static final class Meter {
+    private final NavigableMap<Instant, Double> prices = new TreeMap<>(Map.of(Instant.MIN, 0.0));
+    private boolean priced;
+    private int jobless;
+    private int idle;
+    private Instant since = Instant.EPOCH;
 
-  private double minutesInPeriod(Instant from, Instant to) {
-    Instant start = query.since() != null && query.since().isAfter(from) ? query.since() : from;
-    Instant end = query.until() != null && query.until().isBefore(to) ? query.until() : to;
-    return Math.max(0, end.toEpochMilli() - start.toEpochMilli()) / 60_000.0;
-  }
+    /** The first price that is heard of stands for the time before, too. */
+    void price(Instant from, double costPerHour) {
+      prices.tailMap(from, true).clear();
+      prices.put(priced ? from : Instant.MIN, costPerHour);
+      priced = true;
+    }
 
-  private boolean isInPeriod(Instant moment) {
-    return (query.since() == null || !moment.isBefore(query.since()))
-        && (query.until() == null || moment.isBefore(query.until()));
+    void size(Size size) {
+      jobless = size.observed() - size.running();
+    }
   }
-
-  /** A pool's price, and how many of its pods have had no job since when. */
-  private record Meter(double costPerHour, int idle, Instant since) {}
 
   /** One fleet's jobs and pools. */
   private final class Books {
+    private final String fleet;
     private final Runs runs = new Runs(this::bookRun);
     private final Map<PoolId, Meter> pools = new TreeMap<>();
-    private final Map<PoolId, Double> idleMinutes = new HashMap<>();
-
-    /** Idle minutes that a lost start has turned out to be busy ones, still to be taken back. */
-    private final Map<PoolId, Double> overcounted = new HashMap<>();
+    private final PendingPods pending = new PendingPods();
+    private @Nullable CheckpointReader firstCheckpoint = new CheckpointReader(runs::resume);
 
     /** The fleet's time, as the rules keep it. */
     private Instant clock = Instant.EPOCH;
+
+    private Instant openedAt = Instant.MIN;
+
+    Books(String fleet) {
+      this.fleet = fleet;
+    }
 
     void take(Raw event, List<Decision> decisions) {
       Instant latest = Collections.max(List.of(clock, event.time()));
@@ -126,34 +117,20 @@ final class Accounts {
       } else {
         clock = latest;
       }
-    }
-
-    private void leapTo(Instant time) {
-      runs.skip(Duration.between(clock, time));
-      pools.keySet().forEach(pool -> bookIdle(pool, clock));
-      pools.replaceAll((pool, meter) -> new Meter(meter.costPerHour(), meter.idle(), time));
-      clock = time;
-    }
-
-    private void take(Raw event, Decision decision) {
-      runs.take(event, decision);
-      for (Change change : decision.changes()) {
-        if (change instanceof Change.PoolChange pool) {
-          if (pool.spec() == null && !pools.containsKey(pool.pool())) {
-            LOG.warn(
-                "The pool {} was declared before this history starts, so its price is unknown and counts as 0. Give each earlier export a --from of its own, and choose the period with --since.",
-                pool.pool());
-          }
-          bookIdle(pool.pool(), decision.at());
-          double price = pool.spec() == null ? priceOf(pool.pool()) : pool.spec().costPerHour();
-          pools.put(
-              pool.pool(),
-              new Meter(
-                  price,
-                  Math.max(0, pool.size().observed() - pool.size().running()),
-                  decision.at()));
+      // A pod that gets a node changes no size, and so leads to no decision.
+      if (event.asEvent().orElse(null) instanceof ClusterReport report) {
+        pending.take(report);
+        if (report.endsSnapshot()) {
+          pools.keySet().forEach(pool -> bookIdle(pool, clock));
         }
+        report.runners().forEach(runner -> bookIdle(runner.pool(), clock));
       }
+    }
+
+    void open() {
+      openedAt = clock;
+      runs.cut(clock, clock);
+      pools.keySet().forEach(pool -> bookIdle(pool, clock));
     }
 
     void close() {
@@ -161,71 +138,90 @@ final class Accounts {
       pools.keySet().forEach(pool -> bookIdle(pool, clock));
     }
 
-    private void bookRun(Runs.Run run) {
-      PoolId pool = run.pool();
-      double minutes = minutesInPeriod(run.startedAt(), run.endedAt());
-      boolean started = isInPeriod(run.startedAt());
-      if (pool != null && (started || minutes > 0)) {
-        book(
-            pool,
-            run.facts(),
-            account -> {
-              account.jobs += started ? 1 : 0;
-              if (started && run.queuedAt() != null) {
-                account.waits.add(Duration.between(run.queuedAt(), run.startedAt()));
-              }
-              account.busyMinutes += minutes;
-              account.cost += minutes / 60 * priceOf(pool);
-            });
-        if (run.seemedIdle()) {
-          overcounted.merge(pool, minutes, Double::sum);
+    private void leapTo(Instant time) {
+      runs.cut(clock, time);
+      pools.keySet().forEach(pool -> bookIdle(pool, clock));
+      pools.values().forEach(meter -> meter.since = time);
+      clock = time;
+      openedAt = Collections.min(List.of(openedAt, time));
+    }
+
+    private void take(Raw event, Decision decision) {
+      runs.take(event, decision);
+      for (Change change : decision.changes()) {
+        if (change instanceof Change.PoolChange pool) {
+          Meter meter = meterOf(pool.pool());
+          if (pool.spec() != null) {
+            meter.price(decision.at(), pool.spec().costPerHour());
+          }
+          meter.size(pool.size());
+          bookIdle(pool.pool(), decision.at());
         }
       }
-    }
-
-    private void bookIdle(PoolId pool, Instant until) {
-      Meter meter = pools.get(pool);
-      double seen = meter == null ? 0 : meter.idle() * minutesInPeriod(meter.since(), until);
-      double booked = idleMinutes.merge(pool, seen, Double::sum);
-      double taken = Math.min(booked, Objects.requireNonNullElse(overcounted.remove(pool), 0.0));
-      idleMinutes.put(pool, booked - taken);
-      double minutes = seen - taken;
-      if (minutes != 0) {
-        book(
-            pool,
-            null,
-            account -> {
-              account.idleMinutes += minutes;
-              account.cost += minutes / 60 * priceOf(pool);
-            });
+      if (firstCheckpoint != null) {
+        firstCheckpoint.take(decision).ifPresent(state -> resume(state, decision.at()));
       }
     }
 
-    private double priceOf(PoolId pool) {
+    /** Learns what a history that starts late has missed. */
+    private void resume(List<Stored.Entry> state, Instant at) {
+      firstCheckpoint = null;
+      for (Stored.Entry entry : state) {
+        if (entry instanceof Job job) {
+          runs.resume(job);
+        } else if (entry instanceof Runner runner) {
+          pending.take(runner.report(), runner.session());
+        } else if (entry instanceof Pool pool) {
+          meterOf(pool.id()).price(at, pool.spec().costPerHour());
+          meterOf(pool.id()).size(pool.sizing().size());
+        }
+      }
+      pools.keySet().forEach(pool -> bookIdle(pool, at));
+    }
+
+    private void bookRun(Runs.Run run) {
+      PoolId pool = run.pool();
+      if (pool == null || !opened) {
+        return;
+      }
+      if (!run.continued()) {
+        ledger.start(
+            pool,
+            run.facts(),
+            run.startedAt(),
+            run.queuedAt() == null ? null : Duration.between(run.queuedAt(), run.startedAt()));
+      }
+      Instant from = Collections.max(List.of(run.startedAt(), openedAt));
+      book(pool, run.facts(), from, run.endedAt(), 1);
+      if (run.seemedIdle()) {
+        book(pool, null, from, run.endedAt(), -1);
+      }
+    }
+
+    /** Books the pods that were idle until then, and counts those that are from then on. */
+    private void bookIdle(PoolId pool, Instant until) {
       Meter meter = pools.get(pool);
-      return meter == null ? 0 : meter.costPerHour();
-    }
-  }
-
-  private static final class Account {
-    private final Waits waits = new Waits();
-    private long jobs;
-    private double busyMinutes;
-    private double idleMinutes;
-    private double cost;
-
-    Row row(String name) {
-      return new Row(
-          name,
-          jobs,
-          waits.percentiles(),
-          rounded(busyMinutes),
-          rounded(idleMinutes),
-          rounded(cost));
+      if (meter != null) {
+        if (opened) {
+          book(pool, null, meter.since, until, meter.idle);
+        }
+        meter.idle = Math.max(0, meter.jobless - pending.in(pool));
+        meter.since = until;
+      }
     }
 
-    private static double rounded(double amount) {
-      return Math.rint(amount * 10_000) / 10_000;
+    private void book(PoolId pool, @Nullable JobFacts job, Instant from, Instant to, int runners) {
+      NavigableMap<Instant, Double> prices = meterOf(pool).prices;
+      for (Instant start = from; start.isBefore(to); ) {
+        Instant change = prices.higherKey(start);
+        Instant end = change == null || change.isAfter(to) ? to : change;
+        ledger.book(fleet, pool, job, start, end, runners, prices.floorEntry(start).getValue());
+        start = end;
+      }
+    }
+
+    private Meter meterOf(PoolId pool) {
+      return pools.computeIfAbsent(pool, unused -> new Meter());
     }
   }
 }

@@ -12,6 +12,7 @@ import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.JobChange;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.state.FinishedJob;
+import io.runnel.schemas.state.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -32,6 +33,7 @@ public final class Runs {
    * @param queuedAt as long before the start as the job waited; null if it was not seen in the
    *     queue
    * @param seemedIdle whether its pod was reported but its start was not
+   * @param continued whether it is the rest of a stay that has been told of
    */
   public record Run(
       JobFacts facts,
@@ -39,13 +41,25 @@ public final class Runs {
       @Nullable Instant queuedAt,
       Instant startedAt,
       Instant endedAt,
-      boolean seemedIdle) {}
+      boolean seemedIdle,
+      boolean continued) {
+    public Run(
+        JobFacts facts,
+        @Nullable PoolId pool,
+        @Nullable Instant queuedAt,
+        Instant startedAt,
+        Instant endedAt,
+        boolean seemedIdle) {
+      this(facts, pool, queuedAt, startedAt, endedAt, seemedIdle, false);
+    }
+  }
 
   private static final class Live {
     private JobFacts facts;
     private @Nullable PoolId pool;
     private final JobWait wait = new JobWait();
     private @Nullable Instant startedAt;
+    private boolean continued;
 
     Live(JobFacts facts) {
       this.facts = facts;
@@ -89,15 +103,44 @@ public final class Runs {
       if (job.startedAt != null) {
         action.accept(
             new Run(
-                job.facts, job.pool, job.queuedBefore(job.startedAt), job.startedAt, end, false));
+                job.facts,
+                job.pool,
+                job.queuedBefore(job.startedAt),
+                job.startedAt,
+                end,
+                false,
+                job.continued));
       }
     }
   }
 
-  /** Leaves a leap of the clock out of the jobs that run. */
-  void skip(Duration leap) {
+  /** Tells of the jobs that run as far as one time, and has them go on from another. */
+  void cut(Instant end, Instant resumed) {
+    finish(end);
     for (Live job : jobs.values()) {
-      job.startedAt = job.startedAt == null ? null : job.startedAt.plus(leap);
+      if (job.startedAt != null) {
+        job.startedAt = resumed;
+        job.continued = true;
+      }
+    }
+  }
+
+  /** Takes a job that a checkpoint holds, unless it has been followed. */
+  void resume(Job job) {
+    jobs.computeIfAbsent(
+        job.id(),
+        id -> {
+          Live live = new Live(job.facts());
+          live.pool = job.pool();
+          live.wait.resume(job);
+          live.startedAt = job.state() == JobState.RUNNING ? job.standing().since() : null;
+          return live;
+        });
+  }
+
+  void resume(FinishedJob job) {
+    if (job.state() == JobState.EXPIRED && job.runner() != null) {
+      expired.putIfAbsent(job.id(), job);
     }
   }
 
@@ -131,7 +174,14 @@ public final class Runs {
       return; // A note on a job that had ended.
     } else if (job != null && job.startedAt != null) {
       action.accept(
-          new Run(facts, change.pool(), job.queuedBefore(job.startedAt), job.startedAt, at, false));
+          new Run(
+              facts,
+              change.pool(),
+              job.queuedBefore(job.startedAt),
+              job.startedAt,
+              at,
+              false,
+              job.continued));
       if (change.state() == JobState.EXPIRED) {
         expired.put(change.jobId(), requireNonNull(change.finished()));
         forget(at);

@@ -12,6 +12,7 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import io.runnel.scaler.Changelogs;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Topic;
 import java.util.ArrayList;
@@ -61,6 +62,22 @@ public record Layout(List<TopicSpec> topics, List<Acl> acls, List<Subject> subje
     }
     Changelogs.names(kafka).forEach(name -> topics.add(topic(kafka, name, Changelogs.SETTINGS)));
     return new Layout(topics, acls(kafka, creates), withRegistry ? subjects : List.of());
+  }
+
+  /** With what the scaler needs to carry out history.keep. */
+  @Internal
+  public Layout trimmed(KafkaSettings kafka) {
+    Stream<Acl> deletes =
+        Stream.of(EVENTS, DECISIONS)
+            .map(
+                topic ->
+                    new Acl(
+                        "scaler",
+                        ResourceType.TOPIC,
+                        kafka.name(topic),
+                        PatternType.LITERAL,
+                        List.of(AclOperation.DELETE)));
+    return new Layout(topics, Stream.concat(acls.stream(), deletes).toList(), subjects);
   }
 
   private static TopicSpec topic(KafkaSettings kafka, String name, Map<String, String> own) {

@@ -33,7 +33,8 @@ public final class TopicsCommand extends ResultCommand {
 
   @Override
   protected int run(Console console) {
-    Config.Kafka kafka = config().kafka();
+    Config config = config();
+    Config.Kafka kafka = config.kafka();
     String prefix = prefixOf(topicPrefix, kafka);
     // Under Strimzi its operator creates the topics, so no account needs to.
     Layout layout =
@@ -41,6 +42,9 @@ public final class TopicsCommand extends ResultCommand {
             kafka.at("", prefix),
             kafka.create() && strimzi == null,
             kafka.schemaRegistry() != null);
+    if (config.history().keep() != null) {
+      layout = layout.trimmed(kafka.at("", prefix));
+    }
     if (strimzi != null) {
       boolean mutualTls = "SSL".equalsIgnoreCase(kafka.properties().get("security.protocol"));
       var resources =

@@ -3,6 +3,7 @@ package io.runnel.actuator.pool;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ import tools.jackson.databind.node.MissingNode;
 public final class Declarations {
   /** On an HRA, which has no field for it. */
   public static final String FLEET_ANNOTATION = "runnel.io/fleet";
+
+  /** The same for its price. */
+  @Internal public static final String COST_ANNOTATION = "runnel.io/cost-per-hour";
 
   private static final Comparator<JsonNode> OLDEST_FIRST =
       Comparator.comparing(Declarations::createdAt).thenComparing(Manifests::nameOf);
@@ -93,8 +97,14 @@ public final class Declarations {
     Node spec = root.get("spec");
     Ref target = Hras.target(spec);
     Ref assumed = Objects.requireNonNullElse(target, new Ref(Kind.RUNNER_DEPLOYMENT, name));
-    PoolSpec read = Hras.spec(spec, assumed, workload(assumed, namespace, problems));
-    String fleet = root.get("metadata").get("annotations").get(FLEET_ANNOTATION).text();
+    Node annotations = root.get("metadata").get("annotations");
+    PoolSpec read =
+        Hras.spec(
+            spec,
+            assumed,
+            workload(assumed, namespace, problems),
+            RunnerPools.cost(annotations.get(COST_ANNOTATION)));
+    String fleet = annotations.get(FLEET_ANNOTATION).text();
     return new Declaration(Kind.HRA, root.json(), namespace, name, fleet, read, target, null);
   }
 

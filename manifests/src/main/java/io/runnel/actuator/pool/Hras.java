@@ -64,7 +64,7 @@ public final class Hras {
         kind.isEmpty() ? Kind.RUNNER_DEPLOYMENT.toString() : kind);
   }
 
-  static PoolSpec spec(Node spec, Ref target, Workload workload) {
+  static PoolSpec spec(Node spec, Ref target, Workload workload, double costPerHour) {
     int max = spec.get("maxReplicas").required().integer(0, Integer.MAX_VALUE, 0);
     int min = Objects.requireNonNullElse(minimum(spec.get("minReplicas").required()), 0);
     if (min > max && spec.get("maxReplicas").isPresent()) {
@@ -89,7 +89,7 @@ public final class Hras {
         Duration.ZERO,
         duration(spec),
         false,
-        0);
+        costPerHour);
   }
 
   private static JsonNode trigger(JsonNode hra) {

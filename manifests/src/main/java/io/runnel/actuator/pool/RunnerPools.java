@@ -200,7 +200,7 @@ final class RunnerPools {
     return min;
   }
 
-  private static double cost(Node field) {
+  static double cost(Node field) {
     String text = field.text("0");
     if (!text.matches("(\\d{1,12}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][-+]?\\d{1,2})?")) {
       field.refuse("a number that is not negative, such as 0.48");

@@ -171,6 +171,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     config.put("metadata.max.idle.interval.ms", 0);
     // A crash is followed by a scan of each open segment, which is 1 GB by default.
     config.put("log.segment.bytes", 64 << 20);
+    // A trim frees the disk only at the next of these checks.
+    config.put("log.retention.check.interval.ms", 10_000L);
     config.put("log.cleaner.dedupe.buffer.size", 8L << 20);
     config.put("num.network.threads", 2);
     config.put("num.io.threads", 4);

@@ -1,6 +1,8 @@
 package io.runnel.cli.config;
 
 import io.runnel.actuator.yaml.Problem;
+import io.runnel.audit.report.CostCenter;
+import io.runnel.audit.retention.Retention;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.log.KafkaSettings;
 import java.util.List;
@@ -18,7 +20,19 @@ public record Config(
     @Nullable Secret adminToken,
     List<FleetConfig> fleets,
     Timing timing,
-    List<Problem> warnings) {
+    List<Problem> warnings,
+    Retention history,
+    List<CostCenter> costCenters) {
+
+  public Config(
+      Kafka kafka,
+      @Nullable Secret adminToken,
+      List<FleetConfig> fleets,
+      Timing timing,
+      List<Problem> warnings) {
+    this(kafka, adminToken, fleets, timing, warnings, Retention.FOR_EVER, List.of());
+  }
+
   /** Without a file. */
   public static final Config DEFAULTS =
       new Config(Kafka.DEFAULTS, null, List.of(), Timing.DEFAULTS, List.of());

@@ -4,6 +4,7 @@ import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
 import io.runnel.actuator.yaml.YamlFile;
+import io.runnel.audit.report.CostCenter;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import java.nio.file.Path;
@@ -65,6 +66,19 @@ public final class ConfigFile {
             only(YamlFile.read(file, problems)).map(new ConfigFile(file, environment)::adminToken));
   }
 
+  /** Reads costCenters alone, so that whoever makes the bill needs none of the secrets. */
+  @Internal
+  public static List<CostCenter> costCenters(Path file, Map<String, String> environment) {
+    return strictly(
+        problems ->
+            only(YamlFile.read(file, problems))
+                .map(
+                    root ->
+                        HistorySection.costCenters(
+                            root.get("costCenters"), new Values(file, environment, false)))
+                .orElse(List.of()));
+  }
+
   private static <T> T strictly(Function<Problems, T> reader) {
     Problems problems = new Problems();
     T result = reader.apply(problems);
@@ -84,13 +98,15 @@ public final class ConfigFile {
   }
 
   private Config config(Node root) {
-    root.only("kafka", "admin", "fleets", "timing");
+    root.only("kafka", "admin", "fleets", "timing", "history", "costCenters");
     return new Config(
         kafka(root.get("kafka")),
         adminToken(root),
         fleets(root.get("fleets")),
         timing(root.get("timing")),
-        warnings);
+        warnings,
+        HistorySection.retention(root.get("history"), values),
+        HistorySection.costCenters(root.get("costCenters"), values));
   }
 
   private @Nullable Secret adminToken(Node root) {

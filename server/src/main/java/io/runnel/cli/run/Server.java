@@ -213,6 +213,10 @@ public final class Server implements AutoCloseable {
                   stop::completeExceptionally,
                   new ScalerOptions(format, plan.scaler().setAside())));
       decisions = open(new Decisions(log));
+      services.watch(
+          open(
+              new HistoryKeeper(
+                  plan.config().history(), log, events, scaler, services.fleets(), meters)));
     }
     ActuatorOptions options = plan.actuator();
     Actuator actuator =

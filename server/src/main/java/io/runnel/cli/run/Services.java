@@ -38,6 +38,7 @@ final class Services implements Backend {
   private final PrometheusMeterRegistry meters;
   private volatile @Nullable KafkaWatch kafka;
   private volatile @Nullable DataDirectory data;
+  private volatile @Nullable HistoryKeeper history;
   private volatile @Nullable Running running;
   private volatile String otherwise = "Runnel is starting.";
 
@@ -53,6 +54,10 @@ final class Services implements Backend {
 
   void watch(DataDirectory directory) {
     data = directory;
+  }
+
+  void watch(HistoryKeeper keeper) {
+    history = keeper;
   }
 
   void started(Running roles) {
@@ -143,6 +148,7 @@ final class Services implements Backend {
     }
     Optional.ofNullable(kafka).map(KafkaWatch::finding).ifPresent(findings::add);
     Optional.ofNullable(data).map(DataDirectory::finding).ifPresent(findings::add);
+    Optional.ofNullable(history).map(HistoryKeeper::findings).ifPresent(findings::addAll);
     Running roles = running;
     Optional.ofNullable(roles).map(Running::scaler).flatMap(Scaler::stall).ifPresent(findings::add);
     for (String fleet : fleets) {

@@ -1,0 +1,160 @@
+package io.runnel.cli.run;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.runnel.audit.AuditException;
+import io.runnel.audit.retention.ArchiveFolder;
+import io.runnel.audit.retention.Retention;
+import io.runnel.schemas.Finding;
+import io.runnel.schemas.log.Log;
+import io.runnel.schemas.log.Replies;
+import io.runnel.schemas.log.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How many days the disks of the log and of the archive will last, at the pace of all they hold.
+ */
+final class DiskForecast {
+  private static final Logger LOG = LoggerFactory.getLogger(DiskForecast.class);
+  private static final int FEW_DAYS = 14;
+  private static final double DAY = Duration.ofDays(1).toMillis();
+
+  private final Retention retention;
+  private final Log log;
+  private final Admin admin;
+  private final @Nullable ArchiveFolder folder;
+  private final MeterRegistry meters;
+  private final Map<String, Double> days = new ConcurrentSkipListMap<>();
+
+  DiskForecast(
+      Retention retention,
+      Log log,
+      Admin admin,
+      @Nullable ArchiveFolder folder,
+      MeterRegistry meters) {
+    this.retention = retention;
+    this.log = log;
+    this.admin = admin;
+    this.folder = folder;
+    this.meters = meters;
+  }
+
+  /** Infinite if old records will go before the disk is full. Less than a day counts as one. */
+  static double daysLeft(long size, Duration age, long free, @Nullable Duration keep) {
+    double perDay = size / Math.max(1, age.toMillis() / DAY);
+    // Records go up to a day late, at a checkpoint or with a part.
+    boolean levelsOff = keep != null && perDay * (keep.toMillis() / DAY + 1) < size + free;
+    return levelsOff || size == 0 ? Double.POSITIVE_INFINITY : free / perDay;
+  }
+
+  /** While the history is stalled, nothing is deleted. */
+  void measure(Instant now, boolean stalled) {
+    try {
+      Retention.Archiving archive = retention.archive();
+      List<ArchiveFolder.Part> parts = folder == null ? List.of() : folder.parts();
+      if (archive != null && !parts.isEmpty()) {
+        // The first part may hold years, so the pace is that of the others.
+        long size = parts.stream().skip(1).mapToLong(part -> part.file().toFile().length()).sum();
+        note(
+            "archive",
+            daysLeft(
+                size,
+                Duration.between(parts.get(0).closedAt(), now),
+                archive.directory().toFile().getUsableSpace(),
+                archive.keep()));
+      }
+    } catch (AuditException e) {
+      LOG.debug("The archive cannot be measured", e);
+    }
+    try {
+      measureLog(now, stalled ? null : retention.keep());
+    } catch (KafkaException e) {
+      LOG.debug("Kafka does not say how full its disks are", e);
+    }
+  }
+
+  List<Finding> findings() {
+    return days.entrySet().stream()
+        .map(
+            disk -> {
+              String subject = "disk of the " + disk.getKey();
+              double left = disk.getValue();
+              String message =
+                  Double.isInfinite(left)
+                      ? "At its pace so far it does not fill up."
+                      : String.format(
+                          Locale.ROOT, "At its pace so far it is full in %,.0f days.", left);
+              return left < FEW_DAYS
+                  ? Finding.warning(
+                      subject,
+                      message,
+                      "Grow the volume, or shorten "
+                          + (disk.getKey().equals("log")
+                              ? "history.keep."
+                              : "history.archive.keep."))
+                  : Finding.ok(subject, message);
+            })
+        .toList();
+  }
+
+  private void measureLog(Instant now, @Nullable Duration keep) {
+    String events = log.settings().name(Topic.EVENTS);
+    Set<String> topics = Set.of(events, log.settings().name(Topic.DECISIONS));
+    var firsts =
+        IntStream.range(0, log.partitions())
+            .boxed()
+            .collect(
+                Collectors.toMap(
+                    partition -> new TopicPartition(events, partition),
+                    partition -> OffsetSpec.forTimestamp(0)));
+    long oldest =
+        Replies.await(admin.listOffsets(firsts).all()).values().stream()
+            .mapToLong(first -> first.timestamp())
+            .filter(time -> time >= 0)
+            .min()
+            .orElse(now.toEpochMilli());
+    Duration age = Duration.between(Instant.ofEpochMilli(oldest), now);
+    List<Integer> brokers =
+        Replies.await(admin.describeCluster().nodes()).stream().map(Node::id).toList();
+    Replies.await(admin.describeLogDirs(brokers).allDescriptions()).values().stream()
+        .flatMap(directories -> directories.values().stream())
+        .filter(directory -> directory.usableBytes().isPresent())
+        .mapToDouble(
+            directory ->
+                daysLeft(sizeOf(topics, directory), age, directory.usableBytes().getAsLong(), keep))
+        .min()
+        .ifPresent(left -> note("log", left));
+  }
+
+  private static long sizeOf(Set<String> topics, LogDirDescription directory) {
+    return directory.replicaInfos().entrySet().stream()
+        .filter(replica -> topics.contains(replica.getKey().topic()))
+        .mapToLong(replica -> replica.getValue().size())
+        .sum();
+  }
+
+  private void note(String disk, double left) {
+    if (days.put(disk, left) == null) {
+      Gauge.builder("runnel_disk_days_left", () -> days.get(disk))
+          .tag("disk", disk)
+          .register(meters);
+    }
+  }
+}
