@@ -224,11 +224,7 @@ final class PoolLoop {
     } else if (summary.trouble() != null) {
       status.show(summary, Status.Readiness.of(summary.trouble()), false, now);
     } else if (order != null) {
-      Status.Readiness ready =
-          order.reason() == Reason.POOL_RECOVERING
-              ? Status.Readiness.RECOVERING
-              : Status.Readiness.READY;
-      status.show(summary, ready, target.isInABurst(), now);
+      status.show(summary, Status.Readiness.under(order), target.isInABurst(), now);
     } else if (link.isHolding()) {
       status.show(summary, Status.Readiness.HOLDING, false, now);
     }

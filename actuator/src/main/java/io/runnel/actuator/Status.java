@@ -48,6 +48,20 @@ final class Status {
             "Holding",
             "The scaler has not answered lately, so the pool keeps its size. Check Kafka and the scaler.");
 
+    static Readiness under(Command.Scale order) {
+      return switch (order.reason()) {
+        case POOL_RECOVERING -> RECOVERING;
+        case SET_CONTESTED ->
+            new Readiness(
+                "SetContested",
+                "Another listener has the scale set's session. If it is ARC's, run runnel cutover.");
+        case SET_UNHEARD ->
+            new Readiness(
+                "SetUnheard", "Ingest has no session with the scale set. runnel doctor says why.");
+        default -> READY;
+      };
+    }
+
     static Readiness of(Trouble trouble) {
       String reason =
           Arrays.stream(trouble.reason().code().split("_"))

@@ -7,8 +7,10 @@ import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.command.Command;
+import io.runnel.schemas.command.Request;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
+import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.event.Upgrade;
@@ -149,6 +151,13 @@ final class InMemoryScaler implements Events, AutoCloseable {
     Batch batch = new Batch(fleet, step.commands().stream().map(Command::order).toList());
     batches.add(batch);
     followers.forEach(follower -> follower.accept(fleet, batch.orders()));
+    for (Request request : step.requests()) {
+      if (request.question() instanceof Request.Listen wish && wish.session() == null) {
+        var unused =
+            append(
+                fleet, new SetSession(wish.set(), SetSession.Condition.OPEN, "session", "Open."));
+      }
+    }
   }
 
   private static Instant now() {

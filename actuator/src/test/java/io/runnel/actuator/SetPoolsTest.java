@@ -19,18 +19,25 @@ import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.Runner;
 import io.runnel.sandbox.github.StandInGitHub;
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
+import io.runnel.schemas.event.SetMessage;
+import io.runnel.schemas.event.SetMessage.Step;
 import io.runnel.schemas.log.FleetFormat;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** A set's runners. Ingest is absent, so the tests make the set themselves. */
 class SetPoolsTest {
+  private static final Scope ACME = new Scope(Scope.Kind.ORGANIZATION, "acme");
   private static final String POOL =
       "organization: acme, maxRunners: 5, scaleSet: {}, template: {}, minIdle: ";
 
@@ -63,20 +70,79 @@ class SetPoolsTest {
   void aRunnerThatNoMessageCallsBusyStaysUntilItsJobEnds() {
     start(1);
     Runner runner = awaitOnline();
-    var sets = new ScaleSets(rig.clientOf(github), new Scope(Scope.Kind.ORGANIZATION, "acme"));
-    var unused = sets.openSession(set.id(), "test").join().poll(0, 5, ofSeconds(60));
-    long job = github.jobs().queue(JobSpec.of("acme/app", "builders"));
-    eventually(() -> assertThat(github.jobs().get(job).runnerName()).contains(runner.name()));
+    long job = runOn(runner);
 
     rig.pool("builders", POOL + 0);
 
+    awaitShield(runner);
+    github.jobs().finish(job);
+    awaitNothingLeft();
+    assertThat(github.jobs().interruptions()).isEmpty();
+  }
+
+  private long runOn(Runner runner) {
+    var sets = new ScaleSets(rig.clientOf(github), ACME);
+    var unused = sets.openSession(set.id(), "test").join().poll(0, 5, ofSeconds(60));
+    long job = github.jobs().queue(JobSpec.of("acme/app", "builders"));
+    eventually(() -> assertThat(github.jobs().get(job).runnerName()).contains(runner.name()));
+    return job;
+  }
+
+  private void awaitShield(Runner runner) {
     eventually(
         () ->
             assertThat(rig.get(POD, runner.name()).at("/metadata/labels").has("runnel.io/busy"))
                 .isTrue());
+  }
+
+  private void says(Runner runner, Step... steps) {
+    var facts =
+        new JobFacts(
+            "build", null, null, 1, 0, "acme/app", false, null, List.of("builders"), Instant.now());
+    var items =
+        Stream.of(steps)
+            .map(step -> new SetMessage.Item(step, "a", facts, runner.name(), null, null, null))
+            .toList();
+    rig.scaler
+        .append(FLEET, new SetMessage(SetId.of(ACME, null, "builders"), set.id(), 1, null, items))
+        .join();
+  }
+
+  @Test
+  void aJobThatIsCalledCompletedWhileItRunsKeepsItsPodAndItsShield() {
+    start(1);
+    Runner runner = awaitOnline();
+    long job = runOn(runner);
+
+    says(runner, Step.STARTED, Step.COMPLETED);
+    awaitShield(runner);
+    eventually(() -> assertThat(github.calls().answeredWith(400)).isPositive());
     github.jobs().finish(job);
-    awaitNothingLeft();
+
     assertThat(github.jobs().interruptions()).isEmpty();
+  }
+
+  @Test
+  void aPodThatRunsOnAfterItsJobAndItsRegistrationHaveGoneIsRemoved() {
+    kubelet.behave(pod -> Behaviour.LINGER);
+    start(1);
+    Runner runner = awaitOnline();
+    long job = runOn(runner);
+    says(runner, Step.STARTED);
+
+    github.jobs().finish(job);
+
+    eventually(() -> assertThat(rig.scaler.actions()).contains(Reason.OUTLIVED_JOB));
+    eventually(() -> assertThat(rig.names(POD)).doesNotContain(runner.name()));
+  }
+
+  @Test
+  void aRunnerWhoseJobWasNeverHeardOfIsNoFailure() {
+    start(1);
+    github.jobs().finish(runOn(awaitOnline()));
+
+    eventually(() -> assertThat(rig.scaler.actions()).contains(Reason.RUNNER_EXITED));
+    assertThat(rig.scaler.log()).doesNotContain("without a job");
   }
 
   @Test
@@ -143,7 +209,7 @@ class SetPoolsTest {
 
   @Test
   void aRunnerThatArcIsStartingCountsAsSupplyUntilItGoes() {
-    var sets = new ScaleSets(rig.clientOf(github), new Scope(Scope.Kind.ORGANIZATION, "acme"));
+    var sets = new ScaleSets(rig.clientOf(github), ACME);
     sets.runners(set.id()).generateJitConfig("arc-1");
     rig.apply(
         """

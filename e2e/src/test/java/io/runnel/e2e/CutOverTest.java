@@ -63,10 +63,15 @@ class CutOverTest {
     assertThat(refusal("--retire")).contains("Cut over first");
     assertThat(runnerSet().path("spec").has("listenerTemplate")).isFalse();
 
-    declareReady();
+    declare("SetContested");
     assertThat(refusal()).contains("listener still runs");
     assertThat(runners().at("/spec/replicas").asInt()).isEqualTo(3);
     api.delete(Kind.POD, name, "listener");
+    assertThat(refusal()).contains("ARC's listener has been let back");
+    assertThat(runnerSet().at("/spec/listenerTemplate/spec/nodeSelector")).isEmpty();
+    assertThat(runners().at("/spec/replicas").asInt()).isEqualTo(3);
+
+    declare("Scaling");
     assertThat(run().exitCode()).isZero();
     assertThat(runners().at("/spec/replicas").asInt()).isZero();
     assertThat(runners().at("/metadata/finalizers/0").asString())
@@ -83,7 +88,7 @@ class CutOverTest {
     plane.installScaleSetCrds();
     plane.apply(
         name, ARC.formatted(name, name) + PoolYaml.template(name, "scaleSet: {}, maxRunners: 5"));
-    declareReady();
+    declare("Scaling");
     assertThat(run().exitCode()).isZero();
 
     assertThat(refusal("--roll-back")).contains("ARC has made no listener");
@@ -95,12 +100,13 @@ class CutOverTest {
     assertThat(runnerSet().at("/spec/listenerTemplate/spec/nodeSelector")).isEmpty();
   }
 
-  private void declareReady() {
+  private void declare(String reason) {
     String status =
         """
-        {"status": {"conditions": [{"type": "Ready", "status": "True", "reason": "Scaling", "message": "",
+        {"status": {"conditions": [{"type": "Ready", "status": "True", "reason": "%s", "message": "",
           "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}""";
-    api.patch(Kind.RUNNER_POOL, name, name + "/status", Api.JSON.readTree(status));
+    api.patch(
+        Kind.RUNNER_POOL, name, name + "/status", Api.JSON.readTree(status.formatted(reason)));
   }
 
   private boolean isDraining() {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The steps of docs/migration.md against ARC's own controller and listener. See {@link Peer}. */
+/** The steps of docs/cutover.md against ARC's own controller and listener. See {@link Peer}. */
 class CutOverTrial {
   private static final JobSpec JOB = JobSpec.of("acme/app", "builders");
 

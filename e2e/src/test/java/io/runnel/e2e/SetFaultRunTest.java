@@ -1,28 +1,29 @@
 package io.runnel.e2e;
-import java.io.IOException;
-import io.runnel.sandbox.github.StandInGitHub;
-import java.time.Instant;
-import java.util.List;
-import io.runnel.sandbox.github.JobSpec;
-import java.nio.file.Path;
-import java.util.Optional;
-import io.runnel.sandbox.ControlPlane;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import io.runnel.sandbox.TestClusters;
-import io.runnel.sandbox.github.Weather;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.runnel.sandbox.github.Fate;
-import java.util.ArrayList;
-import java.time.Duration;
-import io.runnel.sandbox.cluster.StandInKubelet;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.runnel.sandbox.ControlPlane;
+import io.runnel.sandbox.TestClusters;
+import io.runnel.sandbox.cluster.StandInKubelet;
 import io.runnel.sandbox.github.Call;
+import io.runnel.sandbox.github.Fate;
+import io.runnel.sandbox.github.JobSpec;
+import io.runnel.sandbox.github.StandInGitHub;
+import io.runnel.sandbox.github.Weather;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * One scale set over two control planes, while ingest and actuators are killed, tokens expire and a
@@ -31,7 +32,8 @@ import io.runnel.sandbox.github.Call;
  */
 class SetFaultRunTest {
   private static final int JOBS = Integer.getInteger("runnel.set.jobs", 60);
-  private static final boolean WEBHOOKS = Boolean.parseBoolean(System.getProperty("runnel.set.webhooks", "true"));
+  private static final boolean WEBHOOKS =
+      Boolean.parseBoolean(System.getProperty("runnel.set.webhooks", "true"));
   private static final int JOBS_PER_KILL = Math.max(20, JOBS / 12);
   private static final int MAX_RUNNERS = 15;
 
@@ -53,11 +55,23 @@ class SetFaultRunTest {
     long restBefore = github.calls().toRestApi();
 
     for (int job = 1; job <= JOBS; job++) {
-      await("room in the queue").atMost(ofMinutes(3)).pollInSameThread().pollDelay(ofMillis(150)).until(() -> github.jobs().withFate(Fate.QUEUED).size() < 40);
-      github.jobs().queue(JobSpec.of("acme/app" + random.nextInt(3), "builders").lasting(ofMillis(300 + random.nextInt(3000))));
+      await("room in the queue")
+          .atMost(ofMinutes(3))
+          .pollInSameThread()
+          .pollDelay(ofMillis(150))
+          .until(() -> github.jobs().withFate(Fate.QUEUED).size() < 40);
+      github
+          .jobs()
+          .queue(
+              JobSpec.of("acme/app" + random.nextInt(3), "builders")
+                  .lasting(ofMillis(300 + random.nextInt(3000))));
       misbehave(job);
     }
-    await().atMost(ofMinutes(4)).untilAsserted(() -> assertThat(github.jobs().all()).filteredOn(job -> !job.fate().isOver()).isEmpty());
+    await()
+        .atMost(ofMinutes(4))
+        .untilAsserted(
+            () ->
+                assertThat(github.jobs().all()).filteredOn(job -> !job.fate().isOver()).isEmpty());
 
     assertThat(github.jobs().all()).hasSize(JOBS).allMatch(job -> job.fate() == Fate.SUCCEEDED);
     assertThat(github.jobs().interruptions()).isEmpty();
@@ -65,12 +79,25 @@ class SetFaultRunTest {
     awaitNothingLeft();
     List<Integer> pods = sites.stream().map(site -> site.kubelet().started().size()).toList();
     assertThat(pods).allMatch(started -> started > 0);
-    assertThat(pods.get(0) + pods.get(1)).as("pods, of which a drain or a kill may waste a pool's worth").isLessThan(JOBS + JOBS / 20 + MAX_RUNNERS);
+    assertThat(pods.get(0) + pods.get(1))
+        .as("pods, of which a drain or a kill may waste a pool's worth")
+        .isLessThan(JOBS + JOBS / 20 + MAX_RUNNERS);
     long rest = github.calls().toRestApi() - restBefore;
+    if (JOBS >= 1000) {
+      assertThat(rest).as("REST calls").isLessThanOrEqualTo(JOBS / 20);
+    }
     System.out.printf(
         "One set, seed %d, webhooks %s: %d jobs, pods %s, %d kills, %d REST calls (%.3f a job), %d sessions, %d refreshes; handover in %d ms%n",
-        Testbed.SEED, WEBHOOKS, JOBS, pods, kills, rest, (double) rest / JOBS,
-        github.calls().count(Call.OPEN_SESSION, 200), github.calls().count(Call.REFRESH_SESSION, 200), handOver().toMillis());
+        Testbed.SEED,
+        WEBHOOKS,
+        JOBS,
+        pods,
+        kills,
+        rest,
+        (double) rest / JOBS,
+        github.calls().count(Call.OPEN_SESSION, 200),
+        github.calls().count(Call.REFRESH_SESSION, 200),
+        handOver().toMillis());
   }
 
   private void misbehave(int jobsSoFar) {
@@ -98,16 +125,30 @@ class SetFaultRunTest {
     long sessions = github.calls().count(Call.OPEN_SESSION, 200);
     Instant signalled = Instant.now();
     stopping.signal("TERM");
-    await().pollInterval(ofMillis(20)).until(() -> github.calls().count(Call.OPEN_SESSION, 200) > sessions && github.scaleSets().named("builders").orElseThrow().isPolled());
+    await()
+        .pollInterval(ofMillis(20))
+        .until(
+            () ->
+                github.calls().count(Call.OPEN_SESSION, 200) > sessions
+                    && github.scaleSets().named("builders").orElseThrow().isPolled());
     return Duration.between(signalled, Instant.now());
   }
 
   private RunnelProcess listener() {
-    return await().until(() -> ingests.stream().filter(SetFaultRunTest::listens).findFirst(), Optional::isPresent).orElseThrow();
+    return await()
+        .until(
+            () -> ingests.stream().filter(SetFaultRunTest::listens).findFirst(),
+            Optional::isPresent)
+        .orElseThrow();
   }
 
   private static boolean listens(RunnelProcess ingest) {
-    return ingest.admin().isReady() && ingest.admin().get("/metrics").lines().anyMatch(line -> line.startsWith("runnel_set_runners") && !line.endsWith("NaN"));
+    return ingest.admin().isReady()
+        && ingest
+            .admin()
+            .get("/metrics")
+            .lines()
+            .anyMatch(line -> line.startsWith("runnel_set_runners") && !line.endsWith("NaN"));
   }
 
   private void awaitNothingLeft() {
@@ -115,10 +156,25 @@ class SetFaultRunTest {
         .atMost(ofMinutes(2))
         .untilAsserted(
             () -> {
-              assertThat(admin.pools()).allMatch(pool -> pool.desired() == 0 && pool.running() == 0);
+              assertThat(admin.pools())
+                  .allMatch(pool -> pool.desired() == 0 && pool.running() == 0);
               for (Site site : sites) {
-                assertThat(site.plane().client().pods().inNamespace(site.namespace()).list().getItems()).isEmpty();
-                assertThat(site.plane().client().secrets().inNamespace(site.namespace()).list().getItems()).isEmpty();
+                assertThat(
+                        site.plane()
+                            .client()
+                            .pods()
+                            .inNamespace(site.namespace())
+                            .list()
+                            .getItems())
+                    .isEmpty();
+                assertThat(
+                        site.plane()
+                            .client()
+                            .secrets()
+                            .inNamespace(site.namespace())
+                            .list()
+                            .getItems())
+                    .isEmpty();
               }
               assertThat(github.runners().all()).isEmpty();
             });
@@ -128,23 +184,39 @@ class SetFaultRunTest {
     for (ControlPlane plane : List.of(TestClusters.shared(), bed.own(TestClusters.start()))) {
       plane.apply("default", Testbed.read(Testbed.ROOT.resolve("deploy/crds/runnerpools.yaml")));
       String namespace = plane.newNamespace("set");
-      plane.apply(namespace, PoolYaml.template("builders", "scaleSet: {}, maxRunners: " + MAX_RUNNERS));
+      plane.apply(
+          namespace, PoolYaml.template("builders", "scaleSet: {}, maxRunners: " + MAX_RUNNERS));
       StandInKubelet kubelet = bed.kubelet(plane, namespace, github);
       kubelet.addNode(2 * MAX_RUNNERS);
       sites.add(new Site(plane, namespace, kubelet));
     }
-    FleetYaml fleet = FleetYaml.bare("cloud", github, sites.get(0).namespace() + ", " + sites.get(1).namespace()).withApp();
-    Path config = bed.config("adoptionHold: 0s, cleanupAfter: 15s", WEBHOOKS ? fleet.withWebhook() : fleet);
+    FleetYaml fleet =
+        FleetYaml.bare("cloud", github, sites.get(0).namespace() + ", " + sites.get(1).namespace())
+            .withApp();
+    Path config =
+        bed.config("adoptionHold: 0s, cleanupAfter: 15s", WEBHOOKS ? fleet.withWebhook() : fleet);
     RunnelProcess scaler = bed.runnel("scaler", config).roles("scaler").start();
     for (int i = 0; i < 2; i++) {
       ingests.add(bed.runnel("ingest-" + i, config).roles("ingest").start());
-      actuators.add(bed.runnel("actuator-" + i, config).roles("actuator").serving(sites.get(i).plane(), "c" + i, sites.get(i).namespace()).start());
+      actuators.add(
+          bed.runnel("actuator-" + i, config)
+              .roles("actuator")
+              .serving(sites.get(i).plane(), "c" + i, sites.get(i).namespace())
+              .start());
     }
     admin = scaler.awaitReady().admin();
-    await().untilAsserted(() -> assertThat(admin.pools()).hasSize(2).allMatch(AdminApi.Pool::available));
+    await()
+        .untilAsserted(
+            () -> assertThat(admin.pools()).hasSize(2).allMatch(AdminApi.Pool::available));
     listener();
     if (WEBHOOKS) {
-      github.addHook("app").deliverTo(bed.own(new Balancer(ingests.stream().map(it -> it.webhookUrl("cloud")).toList())).url(), FleetYaml.secretOf("cloud")).weather(Weather.CALM.delayingUpTo(ofSeconds(2)));
+      github
+          .addHook("app")
+          .deliverTo(
+              bed.own(new Balancer(ingests.stream().map(it -> it.webhookUrl("cloud")).toList()))
+                  .url(),
+              FleetYaml.secretOf("cloud"))
+          .weather(Weather.CALM.delayingUpTo(ofSeconds(2)));
     }
   }
 }

@@ -52,7 +52,7 @@ class AdmissionsTest {
     var asked = Stream.of(ACME, shouted, ACME, shouted).map(github.serviceAccess()::admin).toList();
 
     assertThat(asked.stream().map(CompletableFuture::join).distinct()).hasSize(1);
-    sets.findOrCreate(null, "one", List.of());
+    sets.obtain(null, "one", List.of()).join();
     assertThat(standIn.calls().toRestApi()).isEqualTo(2);
     assertThat(meters.get("runnel_github_calls").tag("operation", "create_scale_set").counter())
         .matches(counter -> counter.count() == 1);

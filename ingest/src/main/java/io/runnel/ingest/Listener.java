@@ -145,7 +145,7 @@ final class Listener {
           // What was acknowledged is gone, and a set that was made anew counts from the start.
           cursor = 0;
           counted = null;
-          reportOpen(fresh);
+          reportOpen();
           count(fresh, fresh.session().statistics());
         });
   }
@@ -168,7 +168,7 @@ final class Listener {
           if (message.isPresent()) {
             take(open, message.get());
           } else {
-            succeed(open);
+            succeed();
             later(shared.manner().pause().minusNanos(System.nanoTime() - began), this::resume);
           }
         });
@@ -194,7 +194,7 @@ final class Listener {
             counted = event.statistics();
             meters.show(message.statistics());
           }
-          succeed(open);
+          succeed();
           poll(open);
         });
   }
@@ -221,10 +221,10 @@ final class Listener {
     }
   }
 
-  private void succeed(Held open) {
+  private void succeed() {
     failures = 0;
     meters.heard();
-    reportOpen(open);
+    reportOpen();
   }
 
   private void fail(Throwable cause) {
@@ -260,7 +260,7 @@ final class Listener {
         this::resume);
   }
 
-  private void reportOpen(Held open) {
+  private void reportOpen() {
     report(Condition.OPEN, "Its session is open, and held by " + shared.manner().owner() + ".");
   }
 

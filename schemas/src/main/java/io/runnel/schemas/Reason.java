@@ -80,6 +80,8 @@ public enum Reason {
   FORMAT_RAISED,
   CLOCK_LEAPT,
   SESSION_CHANGED,
+  SET_CONTESTED,
+  SET_UNHEARD,
   // One that a later release wrote.
   UNKNOWN;
 

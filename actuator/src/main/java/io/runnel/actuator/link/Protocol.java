@@ -69,7 +69,7 @@ public final class Protocol {
     reopen(now);
   }
 
-  /** Holds until a new snapshot is answered, which brings every size and mark again. */
+  /** Holds until a new snapshot is answered, which brings the sizes and the busy runners again. */
   public void resync(Instant now) {
     if (session != null) {
       reopen(now.plus(AFTER_A_FAILURE));

@@ -5,6 +5,7 @@ import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,11 @@ public interface Registrar {
   /** The names of a scale set's runners that are known to have no job, whoever made them. */
   default List<String> listFree() {
     return List.of();
+  }
+
+  /** Whether a scale set that already stood when the runner was made no longer has it. */
+  default boolean hasDropped(String name, Instant made) {
+    return false;
   }
 
   /** Throws unless the credentials can see the runners. */

@@ -9,6 +9,7 @@ import io.runnel.github.scalesets.ScaleSets;
 import io.runnel.github.scalesets.SetRunners;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.SetId;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -51,6 +52,18 @@ final class SetRegistrar implements Registrar {
   @Override
   public Optional<Runners.Registration> find(String name, Priority priority) {
     return lookUp().flatMap(runners -> runners.find(name));
+  }
+
+  /** The runners of a set that was deleted may well be finishing their jobs. */
+  @Override
+  public boolean hasDropped(String name, Instant made) {
+    return sets.find(set.group(), set.name())
+        .filter(
+            found ->
+                found.createdOn() != null
+                    && found.createdOn().getEpochSecond() <= made.getEpochSecond())
+        .filter(found -> sets.runners(found.id()).find(name).isEmpty())
+        .isPresent();
   }
 
   @Override

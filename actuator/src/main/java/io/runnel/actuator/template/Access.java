@@ -57,7 +57,7 @@ final class Access {
           trouble = null;
         },
         failure -> {
-          if (isRefusal(failure)) {
+          if (isRefusal(failure) || (pool.set() != null && !proved && isUnanswered(failure))) {
             String message =
                 proved || pool.set() == null
                     ? "The fleet's credentials have lost access to the %s, so its runners stay. %s"
@@ -74,6 +74,10 @@ final class Access {
 
   @Nullable Trouble trouble() {
     return trouble;
+  }
+
+  private static boolean isUnanswered(RuntimeException failure) {
+    return failure instanceof GitHubException lost && lost.status() == 0;
   }
 
   private static boolean isRefusal(RuntimeException failure) {

@@ -89,7 +89,8 @@ final class Janitor {
       missedSome = false;
       look(SECRETS, () -> secrets(spec));
       look(HOOKS, () -> hookObjects(spec, situation.neighbours()));
-      if (means.registrars().of(spec) != null) {
+      // A deleted pool has only this sweep, so there a scope that is out of reach is a failure.
+      if (means.registrars().of(spec) != null || (spec.draining() && spec.scope() != null)) {
         look(REGISTRATIONS, () -> registrations(spec, oldest));
       }
     } else if (chores.isIdle()) {

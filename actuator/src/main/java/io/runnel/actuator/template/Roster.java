@@ -113,6 +113,10 @@ final class Roster {
       if (runner.pod.phase() == RunnerPhase.GONE) {
         bury(runner);
       } else if (mark != null && mark.work() == Command.Work.DONE) {
+        if (runner.pod.set() != null) {
+          // A scale set has been seen to call a job completed while it ran.
+          protect(runner.pod, Blueprint.PROTECTION);
+        }
         if (means.isDue(mark.since().plus(means.timing().cleanupAfter()), situation.now())) {
           remove(
               runner,
@@ -121,6 +125,9 @@ final class Roster {
         }
       } else if (runner.hadJob || situation.now().isBefore(runner.busyUntil)) {
         protect(runner.pod, Blueprint.PROTECTION);
+        if (runner.pod.set() != null) {
+          checkRegistered(runner, situation.now());
+        }
       } else if (runner.isInDoubt(situation.now())
           && runner.pod.phase() != RunnerPhase.UNSCHEDULABLE) {
         checkOnline(runner, situation.now());
@@ -219,7 +226,10 @@ final class Roster {
   /** For a runner that is past taking a job. What this misses, the janitor finds. */
   private boolean tryToDeregister(RunnerPod pod) {
     try {
-      return teardown.deregister(pod) == Runners.Removal.REMOVED;
+      // The Actions service also says that it has removed a runner that was gone.
+      return (pod.set() == null
+              || teardown.registrar(pod).find(pod.name(), Priority.REPAIR).isPresent())
+          && teardown.deregister(pod) == Runners.Removal.REMOVED;
     } catch (GitHubException e) {
       return false;
     }
@@ -273,6 +283,9 @@ final class Roster {
           if (registration.filter(it -> mayBeOnline(it, runner)).isPresent()) {
             started(runner);
             runner.seenOnline = true;
+            if (pod.set() != null && registration.orElseThrow().busy()) {
+              runner.busyUntil = means.now().plus(BUSY_BELIEVED);
+            }
             // A set can be deleted under its runners, and asking costs no quota there.
             runner.trustedUntil =
                 pod.set() == null ? Instant.MAX : means.now().plus(means.timing().cleanupAfter());
@@ -289,6 +302,28 @@ final class Roster {
             }
           }
         });
+  }
+
+  /** A set does not always tell of a job's end, and its runner may then never exit. */
+  private void checkRegistered(Runner runner, Instant now) {
+    RunnerPod pod = runner.pod;
+    String key = "checking " + pod.name();
+    Duration interval = means.timing().cleanupAfter();
+    if (means.isDue(runner.firstSeen.plus(interval), now)) {
+      chores.start(
+          key,
+          () -> teardown.registrar(pod).hasDropped(pod.name(), pod.since()),
+          dropped -> {
+            chores.rest(key, interval);
+            if (dropped && runner.dropped && runner.stage == Runner.Stage.STAYING) {
+              remove(
+                  runner,
+                  Reason.OUTLIVED_JOB,
+                  "Removed, since it ran on long after GitHub had dropped it.");
+            }
+            runner.dropped = dropped;
+          });
+    }
   }
 
   /** The Actions service need not say whether a runner is online. */

@@ -17,6 +17,9 @@ final class Runner {
   boolean hadJob;
   boolean seenOnline;
 
+  /** Whether its scale set no longer had it when last asked, though it is said to have a job. */
+  boolean dropped;
+
   /** When GitHub is asked again about one that was online. */
   Instant trustedUntil = Instant.MAX;
 

@@ -145,8 +145,8 @@ class ReportTest {
   @MethodSource("everyOrder")
   void aScaleSetsJobCountsOnceWhicheverWayItIsToldOf(String order) {
     script.inScaleSet().pod("linux-1", RunnerPhase.READY).at(1);
-    for (char word : order.toCharArray()) {
-      switch (word) {
+    for (int i = 0; i < order.length(); i++) {
+      switch (order.charAt(i)) {
         case 'Q' -> script.job(1, "acme/app", QUEUED, null);
         case 'P' -> script.job(1, "acme/app", IN_PROGRESS, "linux-1");
         case 'C' -> script.job(1, "acme/app", COMPLETED, "linux-1");

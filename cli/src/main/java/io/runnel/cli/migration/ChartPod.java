@@ -88,7 +88,13 @@ record ChartPod(@Nullable ContainerMode mode, Node spec) {
         return mode;
       }
     }
-    return null;
+    // The chart names the account after the mode, whatever the values have replaced in the pod.
+    if (!pod.get("serviceAccountName").text("").matches(".*-gha-r.*-kube-mode")) {
+      return null;
+    }
+    return named(pod.get("volumes"), "work").isPresent()
+        ? ContainerMode.KUBERNETES
+        : ContainerMode.KUBERNETES_NOVOLUME;
   }
 
   private static JsonNode parts(ContainerMode mode, Node pod) {

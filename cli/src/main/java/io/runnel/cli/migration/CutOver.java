@@ -20,6 +20,11 @@ import tools.jackson.databind.JsonNode;
 
 /** Moves the serving of one scale set between ARC and the cluster's pools, and says each step. */
 final class CutOver {
+  private static final String SCALING = "Scaling";
+
+  /** That GitHub refuses ingest a second session proves that ingest could have the first. */
+  private static final String CONTESTED = "SetContested";
+
   private final Api api;
   private final ArcRelease arc;
   private final Console console;
@@ -42,16 +47,8 @@ final class CutOver {
     if (pools.stream().allMatch(pool -> pool.spec().draining())) {
       pools.forEach(pool -> drain(pool, false));
     }
-    if (!await(() -> pools().stream().anyMatch(CutOver::isReady))) {
-      Declaration pool = pools().get(0);
-      String why = Manifests.text(readiness(pool), "message");
-      throw Failure.failed(
-          "%s is not ready, so ARC still serves the set. %s"
-              .formatted(
-                  pool,
-                  why.isEmpty()
-                      ? "It has no status: check that Runnel runs, and watches its namespace."
-                      : why));
+    if (!await(() -> anyPoolIs(SCALING, CONTESTED))) {
+      throw notReady("so ARC still serves the set");
     }
     guard(true);
     arc.park(true);
@@ -63,13 +60,18 @@ final class CutOver {
               : "Something has undone the parking. If a GitOps tool keeps the release, commit this first: "
                   + parking());
     }
+    if (!await(() -> anyPoolIs(SCALING))) {
+      guard(false);
+      arc.park(false);
+      throw notReady("so ARC's listener has been let back");
+    }
     if (arc.starting() > 0) {
       console.line("Waiting for the runners that ARC is starting, which Runnel counts on.");
       await(() -> arc.starting() == 0);
     }
     arc.scaleToZero();
     console.line("ARC removes its idle runners. Its busy ones finish their jobs.");
-    console.line("The set is now free for Runnel; runnel status shows the session.");
+    console.line("Runnel has the session, and serves the set.");
     console.line("Keep this in the release's values until you retire it: " + parking());
   }
 
@@ -126,10 +128,27 @@ final class CutOver {
         .toList();
   }
 
-  private static boolean isReady(Declaration pool) {
+  private Failure notReady(String consequence) {
+    Declaration pool = pools().get(0);
+    String why = Manifests.text(readiness(pool), "message");
+    return Failure.failed(
+        "%s is not ready, %s. %s"
+            .formatted(
+                pool,
+                consequence,
+                why.isEmpty()
+                    ? "It has no status: check that Runnel runs, and watches its namespace."
+                    : why));
+  }
+
+  private boolean anyPoolIs(String... reasons) {
+    return pools().stream().anyMatch(pool -> is(pool, List.of(reasons)));
+  }
+
+  private static boolean is(Declaration pool, List<String> reasons) {
     JsonNode ready = readiness(pool);
     return !pool.spec().draining()
-        && Manifests.text(ready, "status").equals("True")
+        && reasons.contains(Manifests.text(ready, "reason"))
         && ready.path("observedGeneration").asLong(0)
             == pool.manifest().at("/metadata/generation").asLong(0);
   }

@@ -112,7 +112,7 @@ public final class ImportCommand extends ResultCommand {
     if (!inputs.sets().isEmpty()) {
       stderr()
           .line(
-              "Do not delete an AutoscalingRunnerSet or uninstall its release yet: ARC then deletes the set at GitHub. See docs/migration.md.");
+              "Do not delete an AutoscalingRunnerSet or uninstall its release yet: ARC then deletes the set at GitHub. See docs/cutover.md.");
     }
     if (!hras.isEmpty()) {
       stderr().line("Apply the pools first. Each takes over from its HRA when you delete that.");

@@ -30,7 +30,6 @@ final class Envelopes {
       @Nullable String repositoryName,
       @Nullable String jobDisplayName,
       @Nullable String jobWorkflowRef,
-      @Nullable String eventName,
       @Nullable List<@Nullable String> requestLabels,
       @Nullable String queueTime,
       @Nullable String scaleSetAssignTime,
@@ -118,7 +117,6 @@ final class Envelopes {
         owner.isEmpty() || repository.isEmpty() ? "" : owner + "/" + repository,
         text(fields.jobDisplayName()),
         text(fields.jobWorkflowRef()),
-        text(fields.eventName()),
         labels == null ? List.of() : labels.stream().filter(Objects::nonNull).toList(),
         time(fields.queueTime()),
         time(fields.scaleSetAssignTime()),
@@ -127,7 +125,7 @@ final class Envelopes {
   }
 
   /** .NET writes an unset time as the year 1, with or without a zone. */
-  private static @Nullable Instant time(@Nullable String said) {
+  static @Nullable Instant time(@Nullable String said) {
     try {
       Instant time = said == null ? Instant.EPOCH : Instant.parse(said);
       return time.isAfter(Instant.EPOCH) ? time : null;

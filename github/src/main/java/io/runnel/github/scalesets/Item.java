@@ -42,7 +42,6 @@ public sealed interface Item {
       String repository,
       String name,
       String workflowRef,
-      String event,
       List<String> labels,
       @Nullable Instant queuedAt,
       @Nullable Instant assignedAt,

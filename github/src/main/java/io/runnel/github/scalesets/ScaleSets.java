@@ -40,13 +40,19 @@ public final class ScaleSets {
       List<Label> labels,
       @JsonProperty("RunnerSetting") Setting setting) {}
 
-  private record Found(long id, String name, long runnerGroupId, @Nullable List<Label> labels) {
+  private record Found(
+      long id,
+      String name,
+      long runnerGroupId,
+      @Nullable List<Label> labels,
+      @Nullable String createdOn) {
     ScaleSet toSet() {
       return new ScaleSet(
           id,
           name,
           runnerGroupId,
-          labels == null ? List.of() : labels.stream().map(Label::name).toList());
+          labels == null ? List.of() : labels.stream().map(Label::name).toList(),
+          Envelopes.time(createdOn));
     }
   }
 
@@ -69,15 +75,7 @@ public final class ScaleSets {
         "find " + describe(name), groupId(group).thenCompose(id -> find(id, name)));
   }
 
-  /**
-   * A set that is made has its name and these labels. One that is found is left as it is, so ask
-   * either what it {@link ScaleSet#lacks}.
-   */
-  public ScaleSet findOrCreate(@Nullable String group, String name, List<String> labels) {
-    return Service.await("find or create " + describe(name), obtain(group, name, labels));
-  }
-
-  /** As {@link #findOrCreate}, with no thread waiting. */
+  /** A set that is made has its name and these labels. One that is found is left as it is. */
   public CompletableFuture<ScaleSet> obtain(
       @Nullable String group, String name, List<String> labels) {
     return groupId(group)

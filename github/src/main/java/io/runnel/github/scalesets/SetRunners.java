@@ -66,26 +66,12 @@ public final class SetRunners {
         .findFirst();
   }
 
-  /** Any runner of the scope, so also one from before the set was made again. */
-  public Optional<Registration> get(long id) {
-    Reply reply =
-        service.call(
-            request("get_scale_set_runner", "look up runner " + id, "GET", AGENTS + "/" + id));
-    return reply.names("AgentNotFound")
-        ? Optional.empty()
-        : Optional.of(reply.as(Agent.class).toRegistration());
-  }
-
   /** All of them: the service has no pages. */
   public List<Registration> list() {
     return own(listing());
   }
 
   /** The service may say REMOVED of a runner that was gone already. */
-  public Removal delete(long id) {
-    return delete(service, id);
-  }
-
   static Removal delete(Service service, long id) {
     String purpose = "remove runner " + id + " of the " + service.scope();
     Reply reply =

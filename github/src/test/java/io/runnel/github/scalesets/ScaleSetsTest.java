@@ -29,7 +29,7 @@ class ScaleSetsTest extends AgainstStandIn {
   void aSetRunsAJobAtEachScope(Scope.Kind kind, String name) {
     standIn.accounts().addEnterprise("acme-inc", "acme");
     var scoped = new ScaleSets(github, new Scope(kind, name));
-    long id = scoped.findOrCreate(null, "builders", List.of()).id();
+    long id = scoped.obtain(null, "builders", List.of()).join().id();
     long job = standIn.jobs().queue(JOB);
     scoped.openSession(id, "me").join().poll(0, 1, Session.POLL_DEADLINE).join();
     SetRunners runners = scoped.runners(id);
@@ -37,22 +37,24 @@ class ScaleSetsTest extends AgainstStandIn {
     standIn.runners().connect(runner.encodedJitConfig(), "pod");
 
     var busy = new Registration(runner.id(), "r 1&", "online", true);
-    assertThat(runners.find("r 1&")).contains(busy).isEqualTo(runners.get(runner.id()));
-    assertThat(runners.delete(runner.id())).isEqualTo(Removal.BUSY);
+    assertThat(runners.find("r 1&")).contains(busy);
+    assertThat(scoped.removeRunner(runner.id())).isEqualTo(Removal.BUSY);
     standIn.jobs().finish(job);
-    assertThat(runners.get(runner.id())).isEmpty();
+    assertThat(runners.find("r 1&")).isEmpty();
     assertThat(calls.toRestApi()).isEqualTo(2);
   }
 
   @Test
   void aSetIsFoundByItsGroupAndName() {
     long group = standIn.accounts().putGroup("orgs/acme", "large & fast");
-    ScaleSet plain = sets.findOrCreate(null, "builders", List.of("linux", "Builders"));
-    ScaleSet large = sets.findOrCreate("Large & Fast", "builders", List.of());
+    ScaleSet plain = sets.obtain(null, "builders", List.of("linux", "Builders")).join();
+    ScaleSet large = sets.obtain("Large & Fast", "builders", List.of()).join();
 
-    assertThat(plain).isEqualTo(new ScaleSet(1, "builders", 1, List.of("builders", "linux")));
-    assertThat(large).isEqualTo(new ScaleSet(2, "builders", group, List.of("builders")));
-    assertThat(sets.findOrCreate("default", "BUILDERS", List.of("gpu"))).isEqualTo(plain);
+    assertThat(plain)
+        .isEqualTo(new ScaleSet(1, "builders", 1, List.of("builders", "linux"), plain.createdOn()));
+    assertThat(large)
+        .isEqualTo(new ScaleSet(2, "builders", group, List.of("builders"), large.createdOn()));
+    assertThat(sets.obtain("default", "BUILDERS", List.of("gpu")).join()).isEqualTo(plain);
     assertThat(plain.hasLabels(List.of("LINUX"))).isTrue();
     assertThat(plain.hasLabels(List.of())).isFalse();
     assertThat(failureOf(() -> sets.find("small", "builders")))
@@ -64,7 +66,7 @@ class ScaleSetsTest extends AgainstStandIn {
   void labelsThatEnterpriseServerDropsAreNoticed() {
     habits.dropExtraLabels(true);
     List<String> wanted = List.of("linux");
-    assertThat(sets.findOrCreate(null, "builders", wanted).hasLabels(wanted)).isFalse();
+    assertThat(sets.obtain(null, "builders", wanted).join().hasLabels(wanted)).isFalse();
   }
 
   @Test
@@ -73,7 +75,7 @@ class ScaleSetsTest extends AgainstStandIn {
         CREATE_SET,
         1,
         new Fault.Race(() -> standIn.scaleSets().create("orgs/acme", "builders", "x")));
-    assertThat(sets.findOrCreate(null, "builders", List.of()).labels()).contains("x");
+    assertThat(sets.obtain(null, "builders", List.of()).join().labels()).contains("x");
   }
 
   @ParameterizedTest
@@ -91,9 +93,9 @@ class ScaleSetsTest extends AgainstStandIn {
 
     assertThat(
             List.of(
-                failureOf(() -> sets.findOrCreate(null, "builders", List.of())),
+                failureOf(() -> sets.find(null, "builders")),
                 failureOf(runners::list),
-                failureOf(() -> runners.get(7)),
+                failureOf(() -> runners.find("r")),
                 failureOf(() -> runners.generateJitConfig("r1"))))
         .allMatch(failure -> failure.isTemporary() && failure.getMessage().contains("proxy"));
     assertThat(standIn.scaleSets().all()).isEmpty();
@@ -101,7 +103,7 @@ class ScaleSetsTest extends AgainstStandIn {
 
   @Test
   void aRunnerCountsAsGoneOnlyOnTheServicesWord() {
-    SetRunners runners = sets.runners(sets.findOrCreate(null, "builders", List.of()).id());
+    SetRunners runners = sets.runners(sets.obtain(null, "builders", List.of()).join().id());
     long id = ((Registered) runners.generateJitConfig("r1")).id();
     calls.fail(DELETE_SET_RUNNER, 1, new Fault.Answer(404, "Not Found"));
     calls.fail(DELETE_SET_RUNNER, 2, new Fault.Answer(200, "<html>"));
@@ -110,16 +112,16 @@ class ScaleSetsTest extends AgainstStandIn {
         4,
         new Fault.Answer(404, "{\"TypeName\":\"A.AgentNotFoundException, A\"}"));
 
-    failureOf(() -> runners.delete(id));
-    failureOf(() -> runners.delete(id));
-    assertThat(runners.delete(id)).isEqualTo(Removal.REMOVED);
-    assertThat(runners.delete(id)).isEqualTo(Removal.NOT_FOUND);
+    failureOf(() -> sets.removeRunner(id));
+    failureOf(() -> sets.removeRunner(id));
+    assertThat(sets.removeRunner(id)).isEqualTo(Removal.REMOVED);
+    assertThat(sets.removeRunner(id)).isEqualTo(Removal.NOT_FOUND);
     assertThat(standIn.runners().all()).isEmpty();
   }
 
   @Test
   void aLostReplyLeadsToANameClashAndOnlyTheSetsOwnRunnersAreFound() {
-    SetRunners runners = sets.runners(sets.findOrCreate(null, "builders", List.of()).id());
+    SetRunners runners = sets.runners(sets.obtain(null, "builders", List.of()).join().id());
     standIn.runners().register("orgs/acme", "classic", "linux");
     calls.fail(CREATE_SET_RUNNER, 1, new Fault.LostReply());
 

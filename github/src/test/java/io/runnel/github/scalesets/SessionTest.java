@@ -47,9 +47,9 @@ class SessionTest extends AgainstStandIn {
     List<Item> rest = take(session).items();
 
     Item.Job job = ((Item.Assigned) assigned.items().get(0)).job();
-    assertThat(List.of(job.repository(), job.name(), job.runId(), job.labels(), job.event()))
+    assertThat(List.of(job.repository(), job.name(), job.runId(), job.labels()))
         .containsExactly(
-            "acme/app", "test (17)", standIn.jobs().get(id).runId(), List.of("builders"), "push");
+            "acme/app", "test (17)", standIn.jobs().get(id).runId(), List.of("builders"));
     assertThat(job.assignedAt()).isNotNull();
     assertThat(new Instant[] {job.queuedAt(), job.startedAt(), job.finishedAt()})
         .containsOnlyNulls();
@@ -200,7 +200,7 @@ class SessionTest extends AgainstStandIn {
     Message message = take(open());
 
     var finished = Instant.parse("2026-01-02T03:04:05.1234567Z");
-    var job = new Item.Job("c", 0, 0, "", "", "", "", List.of(), null, null, null, finished);
+    var job = new Item.Job("c", 0, 0, "", "", "", List.of(), null, null, null, finished);
     assertThat(message.items()).containsExactly(new Item.Completed(job, "canceled", null));
     assertThat(message.skipped()).hasSize(4).first().asString().contains("JobPaused");
   }

@@ -159,7 +159,7 @@ final class RunnerPools {
       spec.get("impliedLabels")
           .problem("cannot be true for a scale set. List each label under labels.");
     }
-    for (String field : List.of("repositories", "reservationTimeout")) {
+    for (String field : List.of("repositories", "reservationTimeout", "maxRunnersPerRepository")) {
       if (spec.get(field).isPresent()) {
         spec.get(field)
             .problem("is not for a scale set, since GitHub says which jobs a set gets. Remove it.");

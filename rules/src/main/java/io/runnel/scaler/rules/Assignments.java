@@ -200,9 +200,17 @@ final class Assignments {
   /** It makes no job: one that is not live has been ended by a webhook, or was never ours. */
   private static void complete(Turn turn, Item item) {
     Job job = onRunner(turn, item).or(() -> holderOf(turn, item)).orElse(null);
-    if (job != null && item.runner() == null && job.state().isQueued()) {
-      lapse(turn, job);
-      return;
+    if (job != null && item.runner() == null) {
+      if (job.state().isQueued()) {
+        lapse(turn, job);
+        return;
+      }
+      if (!Job.isProvisional(job.id())) {
+        // A runner outside the set has the job, or a later assignment has. GitHub is asked about
+        // its end.
+        turn.state.put(job.withAssignment(null));
+        return;
+      }
     }
     Job ended = job != null ? job : Losses.lostOn(turn, item.runner());
     if (ended != null) {

@@ -5,11 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.runnel.schemas.PoolSpec.Limits;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Schedules;
+import io.runnel.schemas.SetId;
 import io.runnel.schemas.decision.Change.FleetChange;
 import io.runnel.schemas.event.Drain;
+import io.runnel.schemas.event.SetSession;
+import io.runnel.schemas.event.SetSession.Condition;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.ScaleSet;
+import org.jspecify.annotations.Nullable;
 
 /** How many jobs a pool may hold now, and why no more. */
 final class Availability {
@@ -29,7 +34,22 @@ final class Availability {
   }
 
   static Limits limits(Turn turn, PoolLoad pool) {
-    return Schedules.inForce(pool.spec(), isDraining(turn, pool), turn.now);
+    Condition session = sessionOf(turn, pool);
+    // A spare runner would take another listener's job, and never be known to be busy.
+    boolean keepsNoSpare = session == null || session == Condition.CONTESTED;
+    Limits limits = Schedules.inForce(pool.spec(), isDraining(turn, pool), turn.now);
+    return keepsNoSpare ? new Limits(0, limits.maxRunners(), 0, null) : limits;
+  }
+
+  /** Open for a classic pool. Null until ingest has told of the set. */
+  static @Nullable Condition sessionOf(Turn turn, PoolLoad pool) {
+    SetId id = pool.spec().set();
+    if (id == null) {
+      return Condition.OPEN;
+    }
+    ScaleSet set = turn.state.set(id);
+    SetSession session = set == null ? null : set.session();
+    return session == null ? null : session.condition();
   }
 
   static int capacity(Turn turn, PoolLoad pool) {

@@ -153,7 +153,7 @@ final class JobTimers {
   private static @Nullable Instant checkAt(Job job, Settings settings) {
     JobState state = job.state();
     if (!settings.credentials()
-        || job.assignment() != null
+        || (job.assignment() != null && job.assignment().validity() != Job.Validity.LAPSED)
         || Job.isProvisional(job.id())
         || state == JobState.UNMATCHED
         || (state == JobState.RUNNING && job.pool() == null)) {

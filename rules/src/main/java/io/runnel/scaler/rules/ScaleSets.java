@@ -82,6 +82,7 @@ final class ScaleSets {
     ScaleSet set = turn.state.set(session.set());
     if (set != null && !session.equals(set.session())) {
       turn.state.put(set.with(session));
+      turn.state.sets().poolsOf(set.id()).forEach(pool -> turn.touch(pool.id()));
       turn.record(
           new FleetChange(
               Reason.SESSION_CHANGED, "The scale set " + set.id() + ": " + session.message()));

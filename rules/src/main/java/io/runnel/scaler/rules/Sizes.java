@@ -7,6 +7,7 @@ import io.runnel.schemas.Schedules;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.decision.Change.PoolChange;
+import io.runnel.schemas.event.SetSession.Condition;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Pool.Sizing;
 import java.time.Instant;
@@ -95,14 +96,21 @@ final class Sizes {
             load.running(),
             load.idle.size(),
             available);
+    Condition session = Availability.sessionOf(turn, load);
     Why why =
-        adopted > held
-            ? new Why(
-                Reason.ADOPTION_HOLD,
-                "keeps the " + adopted + " that it was found with until " + seconds(adoptionEnds))
-            : held > wanted
-                ? new Why(Reason.SCALE_DOWN_DELAY, "keeps " + held + " until " + seconds(delayEnds))
-                : why();
+        session != Condition.OPEN && !Availability.isDraining(turn, load)
+            ? unheard(session)
+            : adopted > held
+                ? new Why(
+                    Reason.ADOPTION_HOLD,
+                    "keeps the "
+                        + adopted
+                        + " that it was found with until "
+                        + seconds(adoptionEnds))
+                : held > wanted
+                    ? new Why(
+                        Reason.SCALE_DOWN_DELAY, "keeps " + held + " until " + seconds(delayEnds))
+                    : why();
     Instant due =
         Deadlines.earlier(adopted > held ? adoptionEnds : null, held > wanted ? delayEnds : null);
     Instant wantedAt =
@@ -178,6 +186,12 @@ final class Sizes {
   private int found() {
     int found = pool.report().found();
     return pool.spec().runners().oneJob() ? Math.min(found, limits.maxRunners()) : found;
+  }
+
+  private static Why unheard(@Nullable Condition session) {
+    return session == Condition.CONTESTED
+        ? new Why(Reason.SET_CONTESTED, "waits for another listener to leave its scale set")
+        : new Why(Reason.SET_UNHEARD, "hears nothing from its scale set");
   }
 
   private Why why() {

@@ -260,6 +260,25 @@ class ScaleSetsTest {
     says(1, 0, item(Step.ASSIGNED, "a", "a-2", null)).expect("p", 1);
   }
 
+  @Test
+  void aCancelledAssignmentDoesNotEndAJobThatRunsElsewhere() {
+    fleet.describe("a", "acme/app", List.of("builders")).queued("a");
+    says(1, 0, assigned("a")).started("a", "classic-1");
+
+    says(0, 0, completed("a", null)).expectJob("a", JobState.RUNNING);
+  }
+
+  @Test
+  void aPoolKeepsNoSpareRunnerWhileAnotherListenerWouldGetItsJob() {
+    Scenario spare = new Scenario(builders("p").max(10).minIdle(2)).expect("p", 0);
+
+    spare.send(new SetSession(SET, SetSession.Condition.CONTESTED, null, "Taken.")).expect("p", 0);
+    assertThat(spare.command("p").reason()).isEqualTo(Reason.SET_CONTESTED);
+    spare.send(new SetSession(SET, SetSession.Condition.OPEN, "id", "Open.")).expect("p", 2);
+    spare.send(new SetSession(SET, SetSession.Condition.FAILING, "id", "502.")).expect("p", 2);
+    assertThat(spare.command("p").reason()).isEqualTo(Reason.SET_UNHEARD);
+  }
+
   private Scenario says(int assigned, int running, Item... items) {
     return fleet.send(
         new SetMessage(

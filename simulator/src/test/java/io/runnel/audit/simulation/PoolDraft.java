@@ -55,7 +55,7 @@ record PoolDraft(Map<String, ?> offer, int minimum, int maximum, Instant from, I
     spec.put("priority", dice.nextInt(2));
     spec.put("weight", 1 + dice.nextInt(3));
     spec.put("scaleDownDelay", dice.nextInt(3) * 45 + "s");
-    if (dice.oneIn(5)) {
+    if (dice.oneIn(5) && !offer.containsKey("scaleSet")) {
       spec.put("maxRunnersPerRepository", 1 + dice.nextInt(2));
     }
     if (from != null) {

@@ -11,6 +11,7 @@ import io.runnel.schemas.event.SetMessage;
 import io.runnel.schemas.event.SetMessage.Item;
 import io.runnel.schemas.event.SetMessage.Statistics;
 import io.runnel.schemas.event.SetMessage.Step;
+import io.runnel.schemas.event.SetSession;
 import java.time.Duration;
 import java.util.*;
 import java.util.ArrayDeque;
@@ -112,6 +113,13 @@ final class SetModel {
 
   private void hear(Request request) {
     if (request.question() instanceof Request.Listen wish && listening) {
+      if (wish.session() == null) {
+        time.after(
+            100,
+            () ->
+                fleet.scaler.append(
+                    new SetSession(ID, SetSession.Condition.OPEN, "session", "Open.")));
+      }
       capacity = wish.capacity();
       changed();
     }
