@@ -140,7 +140,11 @@ final class Assignments {
   }
 
   private static void assign(Turn turn, SetId set, Item item) {
-    if (holderOf(turn, item).isPresent()) {
+    // Where a request's id names the assignment, the next one may have the same.
+    if (holderOf(turn, item)
+        .map(Job::assignment)
+        .filter(it -> it.validity() != Validity.LAPSED)
+        .isPresent()) {
       return;
     }
     Assignment assignment = new Assignment(set, item.assignment(), Validity.OPEN, turn.now);
