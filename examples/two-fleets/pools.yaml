@@ -17,5 +17,6 @@ metadata:
 spec:
   enterprise: acme-inc
   group: builders
+  impliedLabels: true
   maxRunners: 20
   template: {}
