@@ -84,6 +84,8 @@ public enum Reason {
   CHECKPOINT_BEGUN,
   CHECKPOINT_CONTINUED,
   CHECKPOINT_ENDED,
+  SET_CONTESTED,
+  SET_UNHEARD,
   // One that a later release wrote.
   UNKNOWN;
 
