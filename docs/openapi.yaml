@@ -277,6 +277,7 @@ components:
         draining: {type: boolean}
         fleet: {type: string, description: "Without it, every fleet that knows the cluster or pool."}
         by: {type: string, description: "Who asks, for the record."}
+        reason: {type: string, maxLength: 500, description: "Why, for the record."}
     Problem:
       type: object
       required: [error]
@@ -473,6 +474,7 @@ components:
         conclusion: {type: [string, "null"]}
         waitedMillis: {type: [integer, "null"], format: int64}
         history: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        commit: {type: [string, "null"], description: The SHA that the job builds.}
     Pod:
       type: object
       required: [name, uid, node, image]
@@ -481,6 +483,7 @@ components:
         uid: {type: string}
         node: {type: [string, "null"]}
         image: {type: [string, "null"]}
+        imageDigest: {type: [string, "null"]}
     Step:
       type: object
       required: [at, reason, message, state, pool, heard, considered]
@@ -556,7 +559,7 @@ components:
       required: [at, readBackTo, pools, jobs, longestQueued]
       properties:
         at: {type: string, format: date-time}
-        readBackTo: {type: [string, "null"], format: date-time, description: Null if the whole log was read. Otherwise what had not changed since then is missing.}
+        readBackTo: {type: [string, "null"], format: date-time, description: Always null.}
         pools: {type: array, items: {$ref: "#/components/schemas/PoolSize"}}
         jobs: {$ref: "#/components/schemas/JobCounts"}
         longestQueued: {type: array, items: {$ref: "#/components/schemas/Job"}}

@@ -48,7 +48,7 @@ jobs:
           RUNNEL_REQUIRE_CLUSTER: "true"
         run: |
           export KUBEBUILDER_ASSETS=${XDG_CACHE_HOME:-$HOME/.cache}/runnel/tools/bin
-          mvn -B -ntp -pl e2e -am verify -Dtest=FaultRunTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.faults=all
+          mvn -B -ntp -pl e2e -am verify -Dtest=FaultRunTest,RetentionCrashTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.faults=all
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
