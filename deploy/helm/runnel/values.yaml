@@ -36,6 +36,12 @@ config:
 secrets:
   runnel: runnel
 
+# The scalers' volume at config.history.archive.directory, if that is set. It outlives the release.
+archive:
+  # A claim of yours, in place of one that the chart makes. Several scalers need ReadWriteMany.
+  existingClaim: ""
+  storage: {size: 50Gi, className: ""}
+
 rbac:
   create: true
   # Turn off the kinds of pool that you do not use.

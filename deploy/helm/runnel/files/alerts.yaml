@@ -111,6 +111,20 @@ groups:
         annotations:
           summary: The time in the log of fleet {{ $labels.fleet }} leapt by over 10 minutes.
           runbook: docs/runbook.md#runnelclockleapt
+      - alert: RunnelDiskFilling
+        expr: min by (namespace, job, disk) (runnel_disk_days_left) < 14
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: At its pace so far, the disk of the {{ $labels.disk }} is full within 14 days.
+          runbook: docs/runbook.md#runneldiskfilling
+      - alert: RunnelHistoryStalled
+        expr: max by (namespace, job) (runnel_history_stalled) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The log is no longer archived or trimmed, so it only grows.
+          runbook: docs/runbook.md#runnelhistorystalled
       - alert: RunnelGitHubQuotaLow
         expr: min by (namespace, job, fleet, credential) (runnel_github_quota_remaining / runnel_github_quota_limit) < 0.1
         for: 10m

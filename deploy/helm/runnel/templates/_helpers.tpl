@@ -45,6 +45,11 @@ app.kubernetes.io/component: {{ eq $.Values.shape "allInOne" | ternary "all-in-o
 {{- end -}}
 {{- end }}
 
+{{/* Where this release's scalers archive the log, if they do. */}}
+{{- define "runnel.archiveDirectory" -}}
+{{- if ne .Values.shape "actuator" }}{{ (((.Values.config).history).archive).directory | default "" }}{{ end -}}
+{{- end }}
+
 {{/* The namespaces that Runnel will watch, as JSON. None stands for all. */}}
 {{- define "runnel.namespaces" -}}
 {{- $names := list -}}

@@ -9,6 +9,7 @@
 {{- $actuator := has "actuator" $roles }}
 {{- $webhooks := and (has "ingest" $roles) (include "runnel.takesWebhooks" $) }}
 {{- $stateful := has "scaler" $roles }}
+{{- $archive := and $stateful (include "runnel.archiveDirectory" $) }}
 ---
 apiVersion: apps/v1
 kind: {{ ternary "StatefulSet" "Deployment" $stateful }}
@@ -126,6 +127,9 @@ spec:
             {{- if $stateful }}
             - {name: data, mountPath: /data}
             {{- end }}
+            {{- with $archive }}
+            - {name: archive, mountPath: {{ quote . }}}
+            {{- end }}
             {{- range $folder, $secret := $given.secrets }}
             - {name: secret-{{ $folder }}, mountPath: /secrets/{{ $folder }}, readOnly: true}
             {{- end }}
@@ -134,6 +138,10 @@ spec:
           configMap: {name: {{ include "runnel.name" $ }}{{ include "runnel.configSuffix" (list $ $part) }}}
         - name: tmp
           emptyDir: {}
+        {{- if $archive }}
+        - name: archive
+          persistentVolumeClaim: {claimName: {{ ($.Values.archive).existingClaim | default (printf "%s-archive" (include "runnel.name" $)) | quote }}}
+        {{- end }}
         {{- range $folder, $secret := $given.secrets }}
         - name: secret-{{ $folder }}
           secret:

@@ -19,6 +19,31 @@ tests:
               runbook: docs/runbook.md#runnelstalled
       - {alertname: RunnelStalled, eval_time: 16m}
 
+  - name: A disk with few days left and a stalled history alert, and an unknown or endless forecast does not
+    interval: 1m
+    input_series:
+      - {series: 'runnel_disk_days_left{disk="log", pod="a"}', values: 20x39 13x60}
+      - {series: 'runnel_disk_days_left{disk="log", pod="b"}', values: NaN+0x100}
+      - {series: 'runnel_disk_days_left{disk="archive", pod="a"}', values: Inf+0x100}
+      - {series: 'runnel_history_stalled{pod="a"}', values: 0x39 1x60}
+    alert_rule_test:
+      - {alertname: RunnelDiskFilling, eval_time: 39m}
+      - {alertname: RunnelHistoryStalled, eval_time: 39m}
+      - alertname: RunnelDiskFilling
+        eval_time: 75m
+        exp_alerts:
+          - exp_labels: {severity: warning, disk: log}
+            exp_annotations:
+              summary: At its pace so far, the disk of the log is full within 14 days.
+              runbook: docs/runbook.md#runneldiskfilling
+      - alertname: RunnelHistoryStalled
+        eval_time: 75m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The log is no longer archived or trimmed, so it only grows.
+              runbook: docs/runbook.md#runnelhistorystalled
+
   - name: The first leap and a later one alert for an hour each, and a gap in the scrapes does not
     interval: 1m
     input_series:

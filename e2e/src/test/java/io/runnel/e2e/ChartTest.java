@@ -166,6 +166,24 @@ class ChartTest {
   }
 
   @Test
+  void theScalersShareOneArchiveThatOutlivesTheRelease() {
+    String archive = "--set=config.history.keep=30d,config.history.archive.directory=/archive";
+    List<JsonNode> objects =
+        render("runnel", "runnel", "-f", "deploy/helm/values/distributed.yaml", archive);
+
+    JsonNode claim = only(objects, "PersistentVolumeClaim");
+    assertThat(claim.toString()).contains("ReadWriteMany", "resource-policy\":\"keep");
+    assertThat(volume(pod(objects, "scaler"), "archive").at("/persistentVolumeClaim/claimName"))
+        .isEqualTo(claim.at("/metadata/name"));
+    assertThat(List.of("ingest", "scaler", "actuator"))
+        .filteredOn(role -> pod(objects, role).toString().contains("\"/archive\""))
+        .containsExactly("scaler");
+    assertThat(render("runnel", "runnel", archive, "--set=archive.existingClaim=ours").toString())
+        .contains("\"claimName\":\"ours\"")
+        .doesNotContain("runnel-archive");
+  }
+
+  @Test
   void onlyTheScalerIsToldWhatToSetAside() {
     List<JsonNode> objects =
         render(
@@ -185,6 +203,7 @@ class ChartTest {
       delimiter = '|',
       textBlock =
           """
+          config.history.archive.directory=parts   | directory
           shape=big                                | allInOne
           adoptHRAs=true                           | adoptHRAs
           scaler.replica=3                         | replica
@@ -221,7 +240,7 @@ class ChartTest {
   }
 
   @Test
-  void aStallAndEachLeapOfTheClockRaiseTheirAlerts() {
+  void stallsFillingDisksAndLeapsOfTheClockRaiseTheirAlerts() {
     assertThat(Program.promtool().output("test", "rules", "e2e/src/test/prometheus/alerts.yaml"))
         .contains("SUCCESS");
   }

@@ -52,7 +52,7 @@ final class Monitoring {
           .isNotEmpty()
           .allSatisfy(
               metric ->
-                  assertThat(scrape.lines().filter(line -> line.startsWith(metric + "{")))
+                  assertThat(scrape.lines().filter(line -> line.matches(metric + "[{ ].*")))
                       .as("%s with the labels %s", metric, labels)
                       .anyMatch(
                           line ->
