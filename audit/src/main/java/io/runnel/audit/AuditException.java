@@ -3,6 +3,7 @@ package io.runnel.audit;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 
 /**
@@ -26,7 +27,9 @@ public final class AuditException extends RuntimeException {
             ? "there is no such file or folder"
             : e instanceof AccessDeniedException
                 ? "permission is denied"
-                : String.valueOf(e.getMessage());
+                : e instanceof NotDirectoryException
+                    ? "it is not a folder"
+                    : String.valueOf(e.getMessage());
     return new AuditException(file + " cannot be " + verb + ": " + why + ".", e);
   }
 }

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.Step;
-import io.runnel.schemas.Reason;
 import io.runnel.schemas.command.Command;
-import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.log.Announcer;
 import io.runnel.schemas.log.CheckpointMark;
 import io.runnel.schemas.log.FleetFormat;
@@ -20,7 +18,6 @@ import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -156,21 +153,13 @@ final class FleetProcessor
   }
 
   private Header[] marksOf(Step step) {
-    List<Header> marks = new ArrayList<>(0);
-    for (Step.Recorded recorded : step.decisions()) {
-      for (Change change : recorded.decision().changes()) {
-        if (change.reason() == Reason.CHECKPOINT_BEGUN) {
-          marks.add(CheckpointMark.beginning());
-        } else if (change.reason() == Reason.CHECKPOINT_ENDED) {
-          marks.add(
-              CheckpointMark.end(
-                  ticker.fleetsOn(context().taskId().partition()).stream()
-                      .filter(fleet -> deciderOf(fleet).fleet().checkpoint() != null)
-                      .toList()));
-        }
-      }
-    }
-    return marks.toArray(Header[]::new);
+    return CheckpointMark.of(
+            step.decisions().stream().map(Step.Recorded::decision).toList(),
+            () ->
+                ticker.fleetsOn(context().taskId().partition()).stream()
+                    .filter(fleet -> deciderOf(fleet).fleet().checkpoint() != null)
+                    .toList())
+        .toArray(Header[]::new);
   }
 
   /** Each punctuation costs a commit, so one is scheduled only for when something is due. */

@@ -30,11 +30,6 @@ final class Ticker {
   /** How long to wait for an appended event to come back before appending another. */
   private static final Duration PATIENCE = ofSeconds(2);
 
-  /** A replay starts at a checkpoint, so these bound its work. */
-  private static final Duration CHECKPOINT_EVERY = Duration.ofDays(1);
-
-  private static final long CHECKPOINT_EVENTS = 100_000;
-
   private final Log log;
   private final Events events;
   private final Map<String, Settings> fleets;
@@ -57,34 +52,22 @@ final class Ticker {
     if (configured == null) {
       return null;
     }
-    return wantsCheckpoint(decider.fleet()) ? Instant.EPOCH : tickDueAt(configured, decider);
+    return decider.checkpointDue() != null ? Instant.EPOCH : tickDueAt(configured, decider);
   }
 
   private static @Nullable Instant tickDueAt(Settings configured, Decider decider) {
     return configured.equals(decider.fleet().settings()) ? decider.nextDue() : Instant.EPOCH;
   }
 
-  /** A large state is written less often, so that checkpoints stay the lesser part of the log. */
-  private static boolean wantsCheckpoint(Fleet fleet) {
-    Fleet.Checkpointing last = fleet.checkpoint();
-    return fleet.format() >= 2
-        && (last == null
-            || last.cursor() != null
-            || fleet.head().offset() - last.offset() >= Math.max(CHECKPOINT_EVENTS, last.records())
-            || Duration.between(last.at(), fleet.head().time()).abs().compareTo(CHECKPOINT_EVERY)
-                >= 0);
-  }
-
   /** One request at a time, or a scaler that lags would meet them all in a row. */
-  private void askForPiece(String name, Fleet fleet, Instant now) {
+  private void askForPiece(String name, Fleet fleet, Checkpoint piece, Instant now) {
     Asked before = asked.get(name);
     Fleet.Checkpointing last = fleet.checkpoint();
     if (before == null
         || !Objects.equals(before.progress(), last)
         || now.isAfter(before.at().plus(PATIENCE))) {
       asked.put(name, new Asked(now, last));
-      long since = last == null ? 0 : last.cursor() == null ? last.offset() + 1 : last.offset();
-      var unused = events.append(name, new Checkpoint(since));
+      var unused = events.append(name, piece);
     }
   }
 
@@ -93,8 +76,9 @@ final class Ticker {
     if (configured == null) {
       return;
     }
-    if (wantsCheckpoint(decider.fleet())) {
-      askForPiece(fleet, decider.fleet(), now);
+    Checkpoint piece = decider.checkpointDue();
+    if (piece != null) {
+      askForPiece(fleet, decider.fleet(), piece, now);
     }
     Instant due = tickDueAt(configured, decider);
     if (due == null || now.isBefore(due)) {

@@ -41,6 +41,7 @@ public final class LogHistory implements History {
   /** Events in a row that must be past a time before it is over, since a clock can leap. */
   private static final int LOOK_AHEAD = 10_000;
 
+  private static final long LONGEST_OPENING_FROM_ZERO = 100_000;
   private static final Logger LOG = LoggerFactory.getLogger(LogHistory.class);
 
   private final Log log;
@@ -100,9 +101,15 @@ public final class LogHistory implements History {
       }
       rest.add(new Span(from, span.end(), span.decidedUpTo()));
       checkpointIn(span, span.start().decision(), from.decision(), List.of())
+          .or(() -> Optional.of(span.start()).filter(start -> isShortWayFromZero(start, from)))
           .ifPresent(checkpoint -> lead.add(new Span(checkpoint, from, from.event())));
     }
     return new LogHistory(log, rest, lead, until);
+  }
+
+  /** The first events of a log give the state as well as a checkpoint does. */
+  private static boolean isShortWayFromZero(Position start, Position to) {
+    return start.event() == 0 && to.event() > 0 && to.event() <= LONGEST_OPENING_FROM_ZERO;
   }
 
   @Override

@@ -16,10 +16,11 @@ import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.wire.Wire;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +70,9 @@ public final class Replay {
    */
   private record Key(String fleet, int partition) {}
 
+  /** The head that a later part claims for a fleet before its first offset. */
+  private record Opening(long offset, Sha256 head, Fault ifOther) {}
+
   private final Options options;
   private final SortedMap<Key, FleetReplay> fleets =
       new TreeMap<>(Comparator.comparing(Key::fleet).thenComparingInt(Key::partition));
@@ -77,7 +81,7 @@ public final class Replay {
   private final List<Fault> strays = new ArrayList<>();
   private final SortedMap<Integer, Position> lateStarts = new TreeMap<>();
   private final List<Fault> openingFaults = new ArrayList<>();
-  private final Map<Sha256, Fault> unmetOpenings = new LinkedHashMap<>();
+  private final Map<Key, Deque<Opening>> laterOpenings = new HashMap<>();
   private long strayCount;
   private long undecided;
 
@@ -96,6 +100,7 @@ public final class Replay {
     Replay replay = new Replay(history, options);
     history.laterParts().forEach(replay::expectOpeningOf);
     history.read(replay::take, progress);
+    replay.laterOpenings.keySet().forEach(key -> replay.meetOpenings(key, Long.MAX_VALUE));
     return replay.refuseIfStateless();
   }
 
@@ -115,7 +120,7 @@ public final class Replay {
         : replay.refuseIfStateless();
   }
 
-  /** A later part's opening must be sound in itself, and end at heads that this replay reaches. */
+  /** A later part's opening must be sound in itself, and end at the heads of the part before. */
   private void expectOpeningOf(History part) {
     Replay opened = new Replay(part, new Options(options.fleet(), null, Set.of()));
     String place =
@@ -128,19 +133,36 @@ public final class Replay {
           if (fault != null) {
             openingFaults.add(new Fault(fault.fleet(), fault.offset(), place + fault.message()));
           } else if (options.at() == null && fleet.chained().opening() != null) {
-            unmetOpenings.put(
-                fleet.head(),
-                new Fault(
-                    key.fleet(), null, place + "It does not lead on from the part before it."));
+            laterOpenings
+                .computeIfAbsent(key, first -> new ArrayDeque<>())
+                .add(
+                    new Opening(
+                        part.start().get(key.partition()).event(),
+                        fleet.head(),
+                        new Fault(
+                            key.fleet(),
+                            null,
+                            place + "It does not lead on from the part before it.")));
           }
         });
+  }
+
+  private void meetOpenings(Key key, long offset) {
+    Deque<Opening> ahead = laterOpenings.get(key);
+    while (ahead != null && !ahead.isEmpty() && ahead.getFirst().offset() <= offset) {
+      Opening opening = ahead.removeFirst();
+      // A chain that has broken leads to no later opening, which is no news.
+      if (fleet(key).fault() == null && !fleet(key).head().equals(opening.head())) {
+        openingFaults.add(opening.ifOther());
+      }
+    }
   }
 
   private Replay refuseIfStateless() {
     if (!lateStarts.isEmpty()
         && fleets.values().stream().noneMatch(fleet -> fleet.hasState() || fleet.fault() != null)
         && (options.fleet() == null || !fleets.isEmpty() || !pastTheMoment.isEmpty())) {
-      Position start = lateStarts.get(lateStarts.firstKey());
+      Position start = lateStarts.values().iterator().next();
       throw new AuditException(
           "Partition %d starts at event %d, and no checkpoint gives the state%s. Give each earlier export a --from of its own."
               .formatted(
@@ -173,10 +195,6 @@ public final class Replay {
   public Verification verification() {
     List<Fault> faults = new ArrayList<>();
     fleets.values().forEach(fleet -> Optional.ofNullable(fleet.fault()).ifPresent(faults::add));
-    // A chain that has broken reaches no later opening, which is no news.
-    if (faults.isEmpty()) {
-      faults.addAll(unmetOpenings.values());
-    }
     faults.addAll(openingFaults);
     faults.addAll(strays);
     if (strayCount > strays.size()) {
@@ -248,10 +266,10 @@ public final class Replay {
     Raw event = requireNonNull(entry.event());
     FleetReplay fleet = fleet(key);
     if (entry.decided()) {
+      meetOpenings(key, event.offset());
       fleet.take(event, entry.decisions());
-      if (!missingAnchors.isEmpty() || !unmetOpenings.isEmpty()) {
+      if (!missingAnchors.isEmpty()) {
         missingAnchors.remove(fleet.head());
-        unmetOpenings.remove(fleet.head());
       }
     } else {
       undecided++;

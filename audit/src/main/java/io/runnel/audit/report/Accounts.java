@@ -16,6 +16,7 @@ import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.Stored;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class Accounts {
   /** No rules date a decision this far ahead of all events so far. */
   private static final Duration STRAY_AFTER = Duration.ofHours(1);
+
+  /** Far more than a pool books while a checkpoint is written. */
+  private static final int MOST_AWAITING_A_PRICE = 10_000;
 
   private final Report.Query query;
   private final Ledger ledger;
@@ -64,6 +68,7 @@ final class Accounts {
   /** A pool's prices, and how many of its pods have had a node and no job since when. */
   private static final class Meter {
     private final NavigableMap<Instant, Double> prices = new TreeMap<>(Map.of(Instant.MIN, 0.0));
+    private final List<Runnable> awaitingPrice = new ArrayList<>();
     private boolean priced;
     private int jobless;
     private int idle;
@@ -73,7 +78,13 @@ final class Accounts {
     void price(Instant from, double costPerHour) {
       prices.tailMap(from, true).clear();
       prices.put(priced ? from : Instant.MIN, costPerHour);
+      settle();
+    }
+
+    void settle() {
       priced = true;
+      awaitingPrice.forEach(Runnable::run);
+      awaitingPrice.clear();
     }
 
     void size(Size size) {
@@ -135,6 +146,7 @@ final class Accounts {
 
     void close() {
       runs.finish(clock);
+      pools.values().forEach(Meter::settle);
       pools.keySet().forEach(pool -> bookIdle(pool, clock));
     }
 
@@ -211,7 +223,13 @@ final class Accounts {
     }
 
     private void book(PoolId pool, @Nullable JobFacts job, Instant from, Instant to, int runners) {
-      NavigableMap<Instant, Double> prices = meterOf(pool).prices;
+      Meter meter = meterOf(pool);
+      // A history that starts late learns its prices only at the end of its first checkpoint.
+      if (!meter.priced && meter.awaitingPrice.size() < MOST_AWAITING_A_PRICE) {
+        meter.awaitingPrice.add(() -> book(pool, job, from, to, runners));
+        return;
+      }
+      NavigableMap<Instant, Double> prices = meter.prices;
       for (Instant start = from; start.isBefore(to); ) {
         Instant change = prices.higherKey(start);
         Instant end = change == null || change.isAfter(to) ? to : change;

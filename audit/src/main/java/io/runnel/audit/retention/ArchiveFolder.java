@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -23,7 +24,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  */
 @Internal
 public final class ArchiveFolder {
-  private static final DoubleConsumer QUIET = share -> {};
+
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
   private static final String UNVERIFIED = ".unverified";
@@ -75,7 +75,7 @@ public final class ArchiveFolder {
 
   /** Where the archive ends. Finding that out checks that its last part can still be read. */
   public Optional<List<Position>> end() {
-    return last().map(part -> new Archive(List.of(part.file())).end(QUIET));
+    return last().map(part -> new Archive(List.of(part.file())).end(share -> {}));
   }
 
   /**
@@ -84,9 +84,12 @@ public final class ArchiveFolder {
    * @param log gives what follows the archive's end, or all of the log if there is no part yet
    */
   public Optional<Part> close(Instant now, Function<Optional<List<Position>>, History> log) {
+    if (!isDue(now)) {
+      return Optional.empty();
+    }
     try (FileChannel lock =
             FileChannel.open(
-                directory.resolve("." + prefix + ".lock"),
+                Files.createDirectories(directory).resolve("." + prefix + ".lock"),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.WRITE);
         FileLock held = lock.tryLock()) {
@@ -104,7 +107,7 @@ public final class ArchiveFolder {
           Files.delete(leftOver.file());
         }
       }
-      var unused = Export.write(log.apply(end()), unverified, Export.Format.AVRO, QUIET);
+      var unused = Export.write(log.apply(end()), unverified, Export.Format.AVRO, share -> {});
       verify(unverified, last);
       Files.move(unverified, file, StandardCopyOption.ATOMIC_MOVE);
       try (FileChannel folder = FileChannel.open(directory)) {
@@ -139,7 +142,7 @@ public final class ArchiveFolder {
   }
 
   private static Verification verificationOf(Path file) {
-    return Replay.of(new Archive(List.of(file)), Replay.Options.ALL, QUIET).verification();
+    return Replay.of(new Archive(List.of(file)), Replay.Options.ALL, share -> {}).verification();
   }
 
   /** A part that was accepted with a fault has no head to follow. */
@@ -185,6 +188,8 @@ public final class ArchiveFolder {
               })
           .sorted(Comparator.comparingInt(Part::number))
           .toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
     } catch (IOException e) {
       throw AuditException.of(directory, "read", e);
     }

@@ -1,36 +1,50 @@
 package io.runnel.audit.retention;
 
+import io.runnel.audit.history.LogHistory;
 import io.runnel.audit.history.Position;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
 
-/** Deletes the start of the log. A broker's own retention could not wait for a checkpoint. */
+/**
+ * Deletes the start of the log. A broker's own retention could not wait for a checkpoint.
+ *
+ * @param folder null if no archive is kept
+ */
 @Internal
-public final class Trim {
-  private Trim() {}
+public record Trim(Log log, Admin admin, List<String> fleets, @Nullable ArchiveFolder folder) {
 
-  /** Decisions go first: after a crash between the two, no decision is without its event. */
-  public static void before(Position place, Log log, Admin admin) {
-    delete(
-        admin,
-        new TopicPartition(log.settings().name(Topic.DECISIONS), place.partition()),
-        place.decision());
-    delete(
-        admin,
-        new TopicPartition(log.settings().name(Topic.EVENTS), place.partition()),
-        place.event());
+  /** Up to the last checkpoint that was whole by this time, and that a verified part holds. */
+  public void before(Instant time) {
+    LogHistory all = LogHistory.of(log);
+    if (all.start().containsAll(all.dispensable(time, null, fleets))) {
+      return;
+    }
+    Optional<List<Position>> archived = folder == null ? Optional.empty() : folder.end();
+    if (folder == null || archived.isPresent()) {
+      archived.ifPresent(all::after); // Refuses the archive of another log.
+      for (Position place : all.dispensable(time, archived.orElse(null), fleets)) {
+        // Decisions go first: after a crash between the two, no decision is without its event.
+        delete(Topic.DECISIONS, place.partition(), place.decision());
+        delete(Topic.EVENTS, place.partition(), place.event());
+      }
+    }
   }
 
-  private static void delete(Admin admin, TopicPartition partition, long before) {
+  private void delete(Topic topic, int number, long before) {
+    var partition = new TopicPartition(log.settings().name(topic), number);
     try {
       Replies.await(
           admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(before))).all());

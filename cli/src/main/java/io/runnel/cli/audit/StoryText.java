@@ -49,7 +49,8 @@ final class StoryText {
     }
     if (story.history().isEmpty()) {
       console.blank();
-      console.line("The decisions about it are not in the log.");
+      console.line(
+          "The decisions about it are not in the log. If there is an archive, give it as --from.");
     }
   }
 

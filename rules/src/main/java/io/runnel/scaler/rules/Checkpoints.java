@@ -8,6 +8,7 @@ import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Fleet.Checkpointing;
 import io.runnel.schemas.state.Stored;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,26 @@ final class Checkpoints {
 
   private static final String LIVE = "live/";
 
+  /** A replay starts at a checkpoint, so these bound its work. */
+  private static final Duration EVERY = Duration.ofDays(1);
+
+  private static final long EVERY_EVENTS = 100_000;
+
   private Checkpoints() {}
+
+  /** A large state is written less often, so that checkpoints stay the lesser part of the log. */
+  static @Nullable Checkpoint due(Fleet fleet) {
+    Checkpointing last = fleet.checkpoint();
+    if (last == null) {
+      return fleet.format() < 2 ? null : new Checkpoint(0);
+    } else if (last.cursor() != null) {
+      return new Checkpoint(last.offset());
+    }
+    boolean old =
+        fleet.head().offset() - last.offset() >= Math.max(EVERY_EVENTS, last.records())
+            || Duration.between(last.at(), fleet.head().time()).abs().compareTo(EVERY) >= 0;
+    return old ? new Checkpoint(last.offset() + 1) : null;
+  }
 
   /**
    * New rules cannot rebuild what old ones made of the log, so the log is told where they began. A

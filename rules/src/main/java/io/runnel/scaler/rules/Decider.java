@@ -1,10 +1,12 @@
 package io.runnel.scaler.rules;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Change.FleetChange;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
@@ -83,6 +85,12 @@ public final class Decider {
   /** When time alone will change something, so that a tick is needed unless an event comes. */
   public @Nullable Instant nextDue() {
     return Rules.nextDue(state);
+  }
+
+  /** The event that would begin or continue a checkpoint, if it is time for one. */
+  @Internal
+  public @Nullable Checkpoint checkpointDue() {
+    return Checkpoints.due(state.fleet());
   }
 
   public Fleet fleet() {

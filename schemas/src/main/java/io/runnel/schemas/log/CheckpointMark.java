@@ -3,7 +3,12 @@ package io.runnel.schemas.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.decision.Change;
+import io.runnel.schemas.decision.Decision;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -19,15 +24,24 @@ public final class CheckpointMark {
 
   private CheckpointMark() {}
 
-  public static Header beginning() {
-    return new RecordHeader(BEGINS, new byte[0]);
-  }
-
   /**
-   * It names the partition's fleets that have checkpoints, since a quiet one leaves no other trace.
+   * Those for the decisions of one event.
+   *
+   * @param fleets the partition's fleets that have checkpoints, which an end names because a quiet
+   *     one leaves no other trace
    */
-  public static Header end(List<String> fleets) {
-    return new RecordHeader(ENDS, String.join(",", fleets).getBytes(UTF_8));
+  public static List<Header> of(List<Decision> decisions, Supplier<List<String>> fleets) {
+    List<Header> marks = new ArrayList<>(0);
+    for (Decision decision : decisions) {
+      for (Change change : decision.changes()) {
+        if (change.reason() == Reason.CHECKPOINT_BEGUN) {
+          marks.add(new RecordHeader(BEGINS, new byte[0]));
+        } else if (change.reason() == Reason.CHECKPOINT_ENDED) {
+          marks.add(new RecordHeader(ENDS, String.join(",", fleets.get()).getBytes(UTF_8)));
+        }
+      }
+    }
+    return marks;
   }
 
   public static boolean begins(Headers headers) {

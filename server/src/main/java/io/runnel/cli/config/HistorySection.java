@@ -1,6 +1,7 @@
 package io.runnel.cli.config;
 
 import io.runnel.actuator.yaml.Node;
+import io.runnel.audit.Wildcard;
 import io.runnel.audit.report.CostCenter;
 import io.runnel.audit.retention.Retention;
 import java.nio.file.Path;
@@ -14,13 +15,12 @@ final class HistorySection {
   private HistorySection() {}
 
   static Retention retention(Node history, Values values) {
-    history.only("keep", "archive");
+    history.only("keep", "archive", "ignoreLabels");
     Duration keep = values.as(history.get("keep"), HistorySection::span);
     return new Retention(
         keep,
-        history.get("archive").isPresent()
-            ? archiving(history.get("archive"), keep, values)
-            : null);
+        history.get("archive").isPresent() ? archiving(history.get("archive"), keep, values) : null,
+        values.list(history.get("ignoreLabels"), HistorySection::label));
   }
 
   static List<CostCenter> costCenters(Node list, Values values) {
@@ -81,5 +81,15 @@ final class HistorySection {
               + "\" is not an owner or a repository, such as acme, acme/app or acme/billing-*.");
     }
     return text.strip();
+  }
+
+  private static String label(String text) {
+    if (Wildcard.of(name(text)).matcher("self-hosted").matches()) {
+      throw new IllegalArgumentException(
+          "\""
+              + text
+              + "\" would hide jobs for your own runners. List only the labels of GitHub's, such as ubuntu-*.");
+    }
+    return name(text);
   }
 }

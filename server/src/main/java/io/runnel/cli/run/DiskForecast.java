@@ -11,6 +11,7 @@ import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,11 +20,13 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,7 +43,7 @@ final class DiskForecast {
   private final Log log;
   private final Admin admin;
   private final @Nullable ArchiveFolder folder;
-  private final MeterRegistry meters;
+
   private final Map<String, Double> days = new ConcurrentSkipListMap<>();
 
   DiskForecast(
@@ -53,7 +56,11 @@ final class DiskForecast {
     this.log = log;
     this.admin = admin;
     this.folder = folder;
-    this.meters = meters;
+    for (String disk : folder == null ? List.of("log") : List.of("log", "archive")) {
+      Gauge.builder("runnel_disk_days_left", () -> days.getOrDefault(disk, Double.NaN))
+          .tag("disk", disk)
+          .register(meters);
+    }
   }
 
   /** Infinite if old records will go before the disk is full. Less than a day counts as one. */
@@ -72,7 +79,7 @@ final class DiskForecast {
       if (archive != null && !parts.isEmpty()) {
         // The first part may hold years, so the pace is that of the others.
         long size = parts.stream().skip(1).mapToLong(part -> part.file().toFile().length()).sum();
-        note(
+        days.put(
             "archive",
             daysLeft(
                 size,
@@ -91,30 +98,41 @@ final class DiskForecast {
   }
 
   List<Finding> findings() {
-    return days.entrySet().stream()
-        .map(
-            disk -> {
-              String subject = "disk of the " + disk.getKey();
-              double left = disk.getValue();
-              String message =
-                  Double.isInfinite(left)
-                      ? "At its pace so far it does not fill up."
-                      : String.format(
-                          Locale.ROOT, "At its pace so far it is full in %,.0f days.", left);
-              return left < FEW_DAYS
-                  ? Finding.warning(
-                      subject,
-                      message,
-                      "Grow the volume, or shorten "
-                          + (disk.getKey().equals("log")
-                              ? "history.keep."
-                              : "history.archive.keep."))
-                  : Finding.ok(subject, message);
-            })
-        .toList();
+    List<Finding> findings = new ArrayList<>();
+    days.forEach((disk, left) -> findings.add(finding(disk, left)));
+    if (!days.containsKey("log")) {
+      findings.add(
+          Finding.ok(
+              "disk of the log",
+              "Kafka has not said how full it is. With ACLs, the scaler needs Describe on the cluster to ask."));
+    }
+    return findings;
+  }
+
+  static Finding finding(String disk, double left) {
+    String subject = "disk of the " + disk;
+    String message =
+        Double.isInfinite(left)
+            ? "At its pace so far it does not fill up."
+            : String.format(Locale.ROOT, "At its pace so far it is full in %,.1f days.", left);
+    return left >= FEW_DAYS
+        ? Finding.ok(subject, message)
+        : Finding.warning(
+            subject,
+            message,
+            disk.equals("log")
+                ? "Grow the volume, or set a shorter history.keep."
+                : "Grow the volume, or move the oldest parts away and shorten history.archive.keep.");
   }
 
   private void measureLog(Instant now, @Nullable Duration keep) {
+    var cluster =
+        admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true));
+    // Asked first, since a broker logs each call that it denies.
+    Set<AclOperation> rights = Replies.await(cluster.authorizedOperations());
+    if (rights != null && !rights.contains(AclOperation.DESCRIBE)) {
+      return;
+    }
     String events = log.settings().name(Topic.EVENTS);
     Set<String> topics = Set.of(events, log.settings().name(Topic.DECISIONS));
     var firsts =
@@ -131,8 +149,7 @@ final class DiskForecast {
             .min()
             .orElse(now.toEpochMilli());
     Duration age = Duration.between(Instant.ofEpochMilli(oldest), now);
-    List<Integer> brokers =
-        Replies.await(admin.describeCluster().nodes()).stream().map(Node::id).toList();
+    List<Integer> brokers = Replies.await(cluster.nodes()).stream().map(Node::id).toList();
     Replies.await(admin.describeLogDirs(brokers).allDescriptions()).values().stream()
         .flatMap(directories -> directories.values().stream())
         .filter(directory -> directory.usableBytes().isPresent())
@@ -140,7 +157,7 @@ final class DiskForecast {
             directory ->
                 daysLeft(sizeOf(topics, directory), age, directory.usableBytes().getAsLong(), keep))
         .min()
-        .ifPresent(left -> note("log", left));
+        .ifPresent(left -> days.put("log", left));
   }
 
   private static long sizeOf(Set<String> topics, LogDirDescription directory) {
@@ -148,13 +165,5 @@ final class DiskForecast {
         .filter(replica -> topics.contains(replica.getKey().topic()))
         .mapToLong(replica -> replica.getValue().size())
         .sum();
-  }
-
-  private void note(String disk, double left) {
-    if (days.put(disk, left) == null) {
-      Gauge.builder("runnel_disk_days_left", () -> days.get(disk))
-          .tag("disk", disk)
-          .register(meters);
-    }
   }
 }

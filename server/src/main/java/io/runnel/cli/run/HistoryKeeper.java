@@ -7,7 +7,6 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.audit.AuditException;
 import io.runnel.audit.history.LogHistory;
-import io.runnel.audit.history.Position;
 import io.runnel.audit.retention.ArchiveFolder;
 import io.runnel.audit.retention.Retention;
 import io.runnel.audit.retention.Trim;
@@ -26,7 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +44,8 @@ final class HistoryKeeper implements AutoCloseable {
   private static final Duration SHORTEST_PAUSE = ofSeconds(1);
   private static final Duration LONGEST_PAUSE = ofMinutes(10);
   private static final Duration CHECKPOINT_PATIENCE = ofMinutes(30);
+
+  private static final Duration PART_PATIENCE = Duration.ofHours(2);
 
   /** Rounds in each {@code keep}, and checkpoints: by about so small a part it is overstayed. */
   private static final int STEPS = 10;
@@ -68,6 +69,7 @@ final class HistoryKeeper implements AutoCloseable {
             return daemon;
           });
   private volatile @Nullable String stall;
+  private volatile @Nullable Instant partDueSince;
   private Instant nextRound = Instant.EPOCH;
   private int failures;
 
@@ -89,7 +91,7 @@ final class HistoryKeeper implements AutoCloseable {
             ? null
             : new ArchiveFolder(retention.archive(), log.settings().topicPrefix());
     this.disks = new DiskForecast(retention, log, admin, folder, meters);
-    Gauge.builder("runnel_history_stalled", () -> stall == null ? 0 : 1).register(meters);
+    Gauge.builder("runnel_history_stalled", () -> whyStalled() == null ? 0 : 1).register(meters);
     var unused =
         thread.scheduleWithFixedDelay(
             this::wake, 0, SHORTEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS);
@@ -97,7 +99,7 @@ final class HistoryKeeper implements AutoCloseable {
 
   List<Finding> findings() {
     List<Finding> findings = new ArrayList<>(disks.findings());
-    String why = stall;
+    String why = whyStalled();
     Duration keep = retention.keep();
     findings.add(
         why != null
@@ -111,7 +113,28 @@ final class HistoryKeeper implements AutoCloseable {
                     + (keep == null ? "ever" : Durations.format(keep))
                     + "."
                     + describeArchive()));
+    findings.addAll(ignoredPools());
     return findings;
+  }
+
+  /** A volume that hangs, or a lock that is never given up, fails nothing. */
+  private @Nullable String whyStalled() {
+    Instant due = partDueSince;
+    return stall == null && due != null && Instant.now().isAfter(due.plus(PART_PATIENCE))
+        ? "The archive's next part has been due since " + due + ", and no scaler has finished it."
+        : stall;
+  }
+
+  private List<Finding> ignoredPools() {
+    var ignored = new IgnoredJobs(retention.ignoreLabels(), events);
+    try {
+      return fleets.stream()
+          .flatMap(fleet -> scaler.view(fleet).pools().stream())
+          .flatMap(pool -> ignored.conflictWith(pool).stream())
+          .toList();
+    } catch (NotReadyException e) {
+      return List.of(); // The scaler's own finding says why.
+    }
   }
 
   private String describeArchive() {
@@ -172,7 +195,8 @@ final class HistoryKeeper implements AutoCloseable {
   }
 
   private void round(Instant now) {
-    if (folder != null && folder.isDue(now)) {
+    if (folder != null) {
+      partDueSince = Objects.requireNonNullElse(partDueSince, now);
       folder
           .close(
               now,
@@ -183,26 +207,12 @@ final class HistoryKeeper implements AutoCloseable {
                 return end.isPresent() ? all.after(end.get()) : all;
               })
           .ifPresent(part -> LOG.info("Archived and verified {}", part.file()));
+      partDueSince = folder.isDue(now) ? partDueSince : null;
     }
     Duration keep = retention.keep();
     if (keep != null) {
       checkpoint(now.minus(keep.dividedBy(STEPS)));
-      trim(now.minus(keep));
-    }
-  }
-
-  private void trim(Instant before) {
-    LogHistory all = LogHistory.of(log);
-    if (all.dispensable(before, null, fleets).stream().allMatch(all.start()::contains)) {
-      return;
-    }
-    Optional<List<Position>> archived = folder == null ? Optional.empty() : folder.end();
-    if (folder == null || archived.isPresent()) {
-      archived.ifPresent(all::after); // Refuses the archive of another log.
-      for (Position place : all.dispensable(before, archived.orElse(null), fleets)) {
-        Trim.before(place, log, admin);
-        LOG.debug("Trimmed the log before {}", place);
-      }
+      new Trim(log, admin, fleets, folder).before(now.minus(keep));
     }
   }
 

@@ -245,8 +245,9 @@ public final class Server implements AutoCloseable {
             plan.ports().allowUnsigned(),
             plan.dryRun());
     try {
+      Events recorded = new IgnoredJobs(plan.config().history().ignoreLabels(), events);
       Ingest ingest =
-          open(Ingest.start(options, List.copyOf(sources.values()), log, events, meters));
+          open(Ingest.start(options, List.copyOf(sources.values()), log, recorded, meters));
       webhookUrl = ingest.port() < 0 ? null : url(address, ingest.port());
       return ingest;
     } catch (UncheckedIOException e) {
