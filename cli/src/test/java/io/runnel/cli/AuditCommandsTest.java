@@ -135,7 +135,9 @@ class AuditCommandsTest {
                     "replay --anchor %s --from %s --from %s".formatted(head, secondPart, firstPart))
                 .exitCode())
         .isZero();
-    assertFails("replay --verify --from " + secondPart, 1, "a replay needs every event from 0");
+    assertThat(SHELL.run("replay --anchor %s --from %s".formatted(head, secondPart)).out())
+        .contains("Opens at head " + head, "Verified.")
+        .doesNotContain("hash chain only");
     assertFails(
         "replay --anchor " + "0".repeat(64) + live, 1, "No chain passes through the anchor");
   }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The code of 0.1.0 wrote every-reason.avro, of a simulated fleet and a scripted one, and
@@ -78,10 +79,30 @@ class ReleasedArchiveTest {
         .allSatisfy(
             told -> {
               String command = told.get("command").asString();
-              assertThat(values("", answerTo(command)))
-                  .as(command)
-                  .containsAll(values("", told.get("answer")).toList());
+              JsonNode answer = answerTo(command);
+              JsonNode released = told.get("answer");
+              if (command.startsWith("report")) {
+                assertThat(answer.at("/total/cost").asDouble())
+                    .isPositive()
+                    .isLessThan(released.at("/total/cost").asDouble());
+                answer = withoutIdleTime(answer);
+                released = withoutIdleTime(released);
+              }
+              assertThat(values("", answer)).as(command).containsAll(values("", released).toList());
             });
+  }
+
+  /** That release also billed the pods that had no node, and sorted its rows by cost. */
+  private static JsonNode withoutIdleTime(JsonNode report) {
+    ObjectNode rows = Json.MAPPER.createObjectNode().set("query", report.get("query"));
+    Stream.concat(report.get("rows").valueStream(), Stream.of(report.get("total")))
+        .filter(row -> row.get("jobs").asInt() > 0)
+        .forEach(
+            row ->
+                rows.set(
+                    row.get("name").asString(),
+                    ((ObjectNode) row).without(List.of("idleMinutes", "cost"))));
+    return rows;
   }
 
   /** Each value with its place, so that an answer may gain fields, but a list no items. */

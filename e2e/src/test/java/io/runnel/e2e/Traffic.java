@@ -18,7 +18,9 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /**
  * A fleet's events, as ingest would write them, for pools with a label each. Jobs are queued at one
@@ -35,6 +37,10 @@ final class Traffic {
   private final Deque<Event.Input> pending = new ArrayDeque<>();
   private long nextJob;
   private long reports;
+  private int jobsPerHeartbeat = 1000;
+  private int hostedInTen;
+  private Supplier<Instant> clock = () -> CREATED;
+  private Random random;
 
   Traffic(int pools, int maxRunners, int queued, int running) {
     this.pools = pools;
@@ -51,6 +57,24 @@ final class Traffic {
     return this;
   }
 
+  /** With dates from this clock, and commits and GUIDs that compress no better than real ones. */
+  Traffic lifelike(Supplier<Instant> time, int jobsBetweenHeartbeats) {
+    clock = time;
+    jobsPerHeartbeat = jobsBetweenHeartbeats;
+    random = new Random(Testbed.SEED);
+    return this;
+  }
+
+  /** So many jobs in ten run on GitHub's own runners. */
+  Traffic hosting(int inTen) {
+    hostedInTen = inTen;
+    return this;
+  }
+
+  long jobs() {
+    return nextJob;
+  }
+
   byte[] next() {
     if (pending.isEmpty()) {
       long job = nextJob++;
@@ -61,7 +85,7 @@ final class Traffic {
       if (job >= queued + running) {
         pending.add(update(job - queued - running, Status.COMPLETED));
       }
-      if (reports > 0 && job % 1000 == 0) {
+      if (reports > 0 && job % jobsPerHeartbeat == 0) {
         pending.add(report(List.of()));
       }
     }
@@ -70,6 +94,8 @@ final class Traffic {
 
   private JobUpdate update(long job, Status status) {
     long pool = job % pools;
+    boolean hosted = job % 10 < hostedInTen;
+    Instant now = clock.get();
     JobFacts facts =
         new JobFacts(
             "test (ubuntu, " + job % 20 + ")",
@@ -80,19 +106,30 @@ final class Traffic {
             "acme/service-" + pool + "-" + job / pools % REPOSITORIES_PER_POOL,
             false,
             null,
-            List.of("self-hosted", "linux", "size-" + pool),
-            CREATED);
+            hosted ? List.of("ubuntu-latest") : List.of("self-hosted", "linux", "size-" + pool),
+            now,
+            random == null
+                ? null
+                : Sha256.of(("run " + job / 10).getBytes(UTF_8)).toString().substring(0, 40));
     boolean started = status != Status.QUEUED;
     boolean done = status == Status.COMPLETED;
-    String delivery = new UUID(job, status.name().hashCode()).toString();
+    String delivery =
+        (random == null
+                ? new UUID(job, status.name().hashCode())
+                : new UUID(random.nextLong(), random.nextLong()))
+            .toString();
+    String runner =
+        hosted
+            ? "GitHub Actions " + (1_000_000_000 + job)
+            : "pool-" + pool + "-" + Long.toString(60_466_176 + job, 36);
     return new JobUpdate(
         100_520_616_165L + job,
         status,
         facts,
-        started ? "pool-" + pool + "-" + Long.toString(60_466_176 + job, 36) : null,
+        started ? runner : null,
         done ? "success" : null,
-        started ? CREATED : null,
-        done ? CREATED : null,
+        started ? now : null,
+        done ? now : null,
         JobUpdate.Source.WEBHOOK,
         delivery,
         Sha256.of(delivery.getBytes(UTF_8)));

@@ -7,6 +7,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.runnel.audit.history.Archive;
+import io.runnel.audit.replay.Replay;
+import io.runnel.audit.replay.Verification;
 import io.runnel.cli.run.Role;
 import io.runnel.schemas.Reason;
 import java.nio.file.Path;
@@ -139,6 +142,9 @@ class UpgradeTest {
     fleet.occupy(admin);
     fleet.assertWorks(admin);
     Map<Long, List<AdminApi.Step>> stories = fleet.storiesAtRest(admin);
+    Path first = bed.dir().resolve("first.avro");
+    released.output(
+        "export", "--out", first, "--kafka", broker, "--topic-prefix", bed.topicPrefix());
 
     assertThat(runnel.stop()).isZero();
     runnel.start().awaitReady();
@@ -154,6 +160,27 @@ class UpgradeTest {
     await().untilAsserted(() -> assertThat(format(runnel)).isEqualTo(2));
     assertThat(fleet.finish(admin, broker)).containsOnlyOnce(Reason.FORMAT_RAISED);
     assertThat(rulesVerifiedBy(Program.runnel(), broker)).containsExactly(1, 2);
+
+    Path second = bed.dir().resolve("second.avro");
+    Program.runnel()
+        .output(
+            "export",
+            "--out",
+            second,
+            "--after",
+            first,
+            "--kafka",
+            broker,
+            "--topic-prefix",
+            bed.topicPrefix());
+    for (List<Path> parts : List.of(List.of(first, second), List.of(second))) {
+      Verification verification =
+          Replay.of(new Archive(parts), Replay.Options.ALL, share -> {}).verification();
+      assertThat(verification.faults()).isEmpty();
+      assertThat(verification.fleets().get(0).stretches())
+          .last()
+          .matches(Verification.Stretch::decidedAgain);
+    }
   }
 
   private void startTheReleasedRoles() {

@@ -32,6 +32,18 @@ class RunnerPodTest {
     assertThat(pod.detail()).isEqualTo("Evicted (" + reason + "): Why");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", "docker://", "ghcr.io/actions/actions-runner@", "docker-pullable://runner@"})
+  void theImagesDigestIsFoundBehindWhatARuntimePutsFirst(String prefix) {
+    RunnerPod pod =
+        pod(
+            "'containerStatuses': [{'name': 'runner', 'imageID': '%ssha256:0a1b'}]"
+                .formatted(prefix));
+
+    assertThat(pod.pod().imageDigest()).isEqualTo("sha256:0a1b");
+  }
+
   @Test
   void aSidecarThatIsKilledAfterTheRunnerIsNotBlamed() {
     RunnerPod pod =

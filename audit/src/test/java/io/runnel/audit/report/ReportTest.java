@@ -9,13 +9,19 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.runnel.audit.Recording;
 import io.runnel.audit.Script;
 import io.runnel.audit.Waits.Percentiles;
+import io.runnel.audit.history.Entry;
 import io.runnel.audit.report.Report.By;
 import io.runnel.audit.report.Report.Row;
+import io.runnel.schemas.Pod;
 import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.event.Checkpoint;
+import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.SetMessage.Step;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -113,6 +119,67 @@ class ReportTest {
     script.at(65).job(1, "acme/app", IN_PROGRESS, "linux-1", ofMinutes(4));
 
     assertThat(report(By.POOL).total().waitSeconds().max()).isEqualTo(61 * 60.0);
+  }
+
+  @Test
+  void aPodCostsNothingUntilItHasANode() {
+    for (String name : List.of("linux-1", "linux-2")) {
+      script.report(
+          List.of(),
+          List.of(
+              new ClusterReport.RunnerReport(
+                  Script.POOL,
+                  name,
+                  RunnerPhase.UNSCHEDULABLE,
+                  new Pod(name, "uid-" + name, null, null),
+                  null)));
+    }
+    script.at(5).pod("linux-1", RunnerPhase.STARTING).at(7).add(new Tick());
+
+    assertThat(report(By.POOL).total())
+        .extracting(Row::idleMinutes, Row::cost)
+        .containsExactly(2.0, 0.02);
+  }
+
+  @Test
+  void theFirstCostCenterThatNamesARepositoryPaysAndIdleTimeCanBeSharedOut() {
+    twoJobs();
+    var centers =
+        List.of(
+            new CostCenter("apps", List.of("ACME/a*")),
+            new CostCenter("late", List.of("acme/app", "other")));
+
+    Report report =
+        Report.of(
+            script.recorded(),
+            new Report.Query(By.COST_CENTER, null, null, null),
+            new Report.Billing(centers, true, true),
+            QUIET);
+
+    assertThat(report.rows())
+        .extracting(Row::month, Row::name, Row::idleMinutes, Row::cost)
+        .containsExactly(
+            tuple("2026-03", Report.UNCLAIMED, 2.6667, 0.2267),
+            tuple("2026-03", "apps", 1.3333, 0.1133));
+    assertThat(report.total().cost()).isEqualTo(0.34);
+    assertThat(report.csv().get(0)).startsWith("month,cost_center,jobs,");
+  }
+
+  @Test
+  void aHistoryThatStartsLateTakesItsPricesFromItsFirstCheckpointOrNamesThePool() {
+    script.add(new Upgrade(2));
+    twoJobs();
+    script.add(new Checkpoint(0));
+    List<Entry> log = script.recorded().entries();
+    var query = new Report.Query(By.POOL, null, null, null);
+
+    Report priced = Report.of(new Recording(log.subList(1, log.size())), query, QUIET);
+    Report unpriced = Report.of(new Recording(log.subList(1, log.size() - 1)), query, QUIET);
+
+    assertThat(priced.total().cost()).isEqualTo(0.34);
+    assertThat(priced.unpriced()).isEmpty();
+    assertThat(unpriced.total()).extracting(Row::busyMinutes, Row::cost).containsExactly(30.0, 0.0);
+    assertThat(unpriced.unpriced()).containsExactly("local/ci/linux");
   }
 
   @Test

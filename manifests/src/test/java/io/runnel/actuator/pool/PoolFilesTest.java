@@ -93,6 +93,19 @@ class PoolFilesTest {
                 0));
   }
 
+  @Test
+  void anAnnotationGivesAnHraItsPrice() throws IOException {
+    String priced =
+        CLEAN.replaceFirst(
+            "namespace: ci", "namespace: ci, annotations: {runnel.io/cost-per-hour: '%s'}");
+
+    assertThat(onlyPool(read(priced.formatted("0.48"))).costPerHour()).isEqualTo(0.48);
+    assertThat(read(priced.formatted("0,48")).problems())
+        .singleElement()
+        .asString()
+        .contains("cost-per-hour", "such as 0.48");
+  }
+
   static Stream<byte[]> savedDifferently() {
     List<JsonNode> items =
         YamlFile.parse("", CLEAN, new Problems()).stream().map(Node::json).toList();

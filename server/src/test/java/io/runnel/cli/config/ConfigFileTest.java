@@ -285,6 +285,29 @@ class ConfigFileTest {
             line -> assertThat(line).contains(":8:", "owners"));
   }
 
+  @Test
+  void namesEachProblemOfTheHistoryAndTheCostCenters() {
+    assertThat(
+            String.join(
+                "\n",
+                problems(
+                    """
+            history:
+              keep: 30d
+              archive: {directory: parts, every: 0s, keep: 13m}
+              ignoreLabels: ["*"]
+            costCenters:
+              - {name: pay, repositories: ["https://github.com/acme/pay"]}
+              - {name: Pay, repositories: [acme]}
+            """)))
+        .contains(
+            "is too short",
+            "m stands for minutes",
+            "would hide jobs for your own runners",
+            "is not an owner or a repository",
+            "like an earlier cost center's");
+  }
+
   private Config read(String text) throws IOException {
     return ConfigFile.read(Files.writeString(directory.resolve("runnel.yaml"), text), ENVIRONMENT);
   }

@@ -18,8 +18,12 @@ import io.runnel.audit.replay.Verification.Fault;
 import io.runnel.audit.replay.Verification.Stretch;
 import io.runnel.audit.simulation.Trial;
 import io.runnel.scaler.rules.Decider;
+import io.runnel.schemas.event.Checkpoint;
+import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.Tick;
+import io.runnel.schemas.event.Upgrade;
+import io.runnel.schemas.wire.Wire;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -291,6 +295,66 @@ class ReplayTest {
         .containsExactly(tuple(OTHER, 0L, false), tuple(TODAY, (long) upgradeAt, true));
     assertThat(replay.verification().fleets().get(0).head()).isEqualTo(stores.head().toString());
     assertThat(replay.states().get(0).pools()).isEqualTo(stores.pools());
+  }
+
+  /** As after a trim, with each of the simulated mishaps on either side of the cut. */
+  @ParameterizedTest
+  @ValueSource(ints = {3, 6, 11, 14})
+  void aReplayFromAnyCheckpointDecidesTheRestAsTheScalerDid(int seed) {
+    List<Raw> events = new ArrayList<>();
+    for (Raw event : Trial.eventsOf(seed)) {
+      events.add(new Raw(event.key(), events.size(), event.time(), event.value()));
+      if (event.offset() % 200 == 50) {
+        append(events, new Upgrade(2));
+        append(events, new Checkpoint(events.size()));
+      }
+    }
+    List<Entry> log = Recording.of(events, stores).entries();
+
+    for (int cut = 1; cut < events.size(); cut++) {
+      if (events.get(cut).asEvent().orElse(null) instanceof Checkpoint) {
+        Replay replay =
+            replay(new Recording(List.of(new Position(0, cut, 1)), log.subList(cut, log.size())));
+        assertThat(replay.verification().faults()).isEmpty();
+        assertThat(replay.verification().fleets().get(0).stretches())
+            .last()
+            .matches(Stretch::decidedAgain);
+        assertThat(replay.states().get(0).pools()).isEqualTo(stores.pools());
+      }
+    }
+  }
+
+  @Test
+  void aLargeStateIsHandedOverByTheCheckpointThatFollows() {
+    Script script = new Script().add(new Upgrade(2));
+    IntStream.range(0, 1_200)
+        .forEach(id -> script.job(id + 1, "acme/app", JobUpdate.Status.QUEUED, null));
+    int upgradeAt = script.events.size();
+    script
+        .add(new Checkpoint(0))
+        .job(1, "acme/app", JobUpdate.Status.COMPLETED, null)
+        .add(new Checkpoint(0));
+    script
+        .job(2, "acme/app", JobUpdate.Status.COMPLETED, null)
+        .job(1, "acme/app", JobUpdate.Status.QUEUED, null);
+    Recording log = recordedBy(OTHER, script.events.subList(0, upgradeAt));
+    log.entries()
+        .addAll(recordedBy(TODAY, script.events.subList(upgradeAt, upgradeAt + 5)).entries());
+
+    Replay replay = replay(log);
+
+    assertThat(replay.verification().faults()).isEmpty();
+    assertThat(replay.verification().fleets().get(0).stretches())
+        .extracting(Stretch::rulesVersion, Stretch::events, Stretch::decidedAgain)
+        .containsExactly(
+            tuple(OTHER, (long) upgradeAt, false), tuple(TODAY, 3L, false), tuple(TODAY, 2L, true));
+    assertThat(replay.states().get(0).pools()).isEqualTo(stores.pools());
+  }
+
+  private static void append(List<Raw> events, Event.Input input) {
+    Raw last = events.get(events.size() - 1);
+    events.add(
+        new Raw(last.key(), events.size(), last.time(), Wire.EVENT.encode(new Event(input))));
   }
 
   @Test
