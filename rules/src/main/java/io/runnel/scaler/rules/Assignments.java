@@ -130,10 +130,10 @@ final class Assignments {
     return job.withAssignment(new Assignment(was.set(), was.id(), validity, turn.now));
   }
 
-  /** The job's assignment was that of a namesake which had ended before the set told of it. */
-  private static void disown(Turn turn, Job holder, long ended) {
+  /** The job's assignment turns out to be that of a namesake. */
+  private static void disown(Turn turn, Job holder, long namesake) {
     if (Job.isProvisional(holder.id()) && holder.state().isQueued()) {
-      SameJobs.retire(turn, holder, ended);
+      SameJobs.retire(turn, holder, namesake);
     } else {
       turn.state.put(holder.withAssignment(null));
     }
@@ -188,7 +188,7 @@ final class Assignments {
     // A webhook may have been taken for the job's twin, and then the two swap assignments.
     holderOf(turn, item)
         .filter(twin -> twin.id() != update.jobId())
-        .ifPresent(twin -> turn.state.put(twin.withAssignment(requireNonNull(job).assignment())));
+        .ifPresent(twin -> swap(turn, twin, requireNonNull(job)));
     Job started =
         (job == null ? JobUpdates.unplaced(turn, update, null) : job).withAssignment(assignment);
     if (job != null
@@ -198,6 +198,14 @@ final class Assignments {
     } else {
       Runners.assign(
           turn, started.with(started.evidence().withStartedAt(item.startedAt())), item.runner());
+    }
+  }
+
+  private static void swap(Turn turn, Job twin, Job job) {
+    if (job.assignment() == null) {
+      disown(turn, twin, job.id());
+    } else {
+      turn.state.put(twin.withAssignment(job.assignment()));
     }
   }
 
@@ -225,7 +233,7 @@ final class Assignments {
 
   /** The assignment that follows may have come first, and been taken for another job. */
   private static void lapse(Turn turn, Job job) {
-    Instant assignedAt = requireNonNull(job.assignment()).since();
+    Instant assignedAt = job.evidence().moments().get(0);
     Job again =
         turn.state.sets().named(job.facts()).stream()
             .filter(
