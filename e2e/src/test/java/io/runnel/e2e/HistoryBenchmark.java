@@ -103,8 +103,10 @@ class HistoryBenchmark {
     Path part = scratch.resolve("part.avro");
     var unused = Export.write(LogHistory.of(small.log()), part, Export.Format.AVRO, done -> {});
     Figures.print(
-        "bytes a job: %,d in full batches, %,d in an archive",
-        bytesOf(large.log()) / large.jobs(), Files.size(part) / small.jobs());
+        "bytes a job: %,d uncompressed, %,d in full batches, %,d in an archive",
+        fleet.bytes() / large.jobs(),
+        bytesOf(large.log()) / large.jobs(),
+        Files.size(part) / small.jobs());
     compare(
         "replay --at", small, large, sample -> List.of("replay", "--at", sample.end()), "pool-49");
     compare("explain", small, large, sample -> List.of("explain", sample.job()), "has completed");

@@ -88,7 +88,9 @@ class RetentionCrashTest {
                       default -> 0;
                     })
             .sum();
-    await().untilAsserted(() -> assertThat(Replicas.metric(runnel, "runnel_jobs")).isEqualTo(live));
+    await()
+        .untilAsserted(
+            () -> assertThat(Replicas.metric(runnel, "runnel_jobs")).isEqualTo((double) live));
     await()
         .ignoreExceptions()
         .untilAsserted(() -> assertThat(updatesIn(LogHistory.of(Log.open(kafka)))).isEmpty());

@@ -43,6 +43,7 @@ final class SimulatedLog implements AutoCloseable {
   private final Producer<String, byte[]> producer;
   private Instant now;
   private long events;
+  private long bytes;
 
   SimulatedLog(String broker, Instant start, String... prefixes) {
     for (String prefix : prefixes) {
@@ -86,6 +87,11 @@ final class SimulatedLog implements AutoCloseable {
 
   long events() {
     return events;
+  }
+
+  /** Of the values in one copy, before compression. */
+  long bytes() {
+    return bytes;
   }
 
   Admin admin() {
@@ -157,6 +163,7 @@ final class SimulatedLog implements AutoCloseable {
   }
 
   private void send(Topic topic, Instant at, byte[] value, List<Header> headers) {
+    bytes += value.length;
     for (Log log : copies) {
       var unused =
           producer.send(
