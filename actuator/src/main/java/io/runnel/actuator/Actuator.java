@@ -15,8 +15,10 @@ import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.template.OfflineRunners;
+import io.runnel.actuator.template.Probe;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.log.Events;
@@ -68,7 +70,9 @@ public final class Actuator implements AutoCloseable {
     return start(options, fleets, log.settings().topicPrefix(), commands, events, meters);
   }
 
-  static Actuator start(
+  /** The name is the topic prefix, which tells this installation's objects from another's. */
+  @Internal
+  public static Actuator start(
       ActuatorOptions options,
       List<ServedFleet> fleets,
       String name,
@@ -159,6 +163,23 @@ public final class Actuator implements AutoCloseable {
     }
     fromFiles.forEach(refused -> findings.add(Diagnosis.pool(refused, true)));
     return findings;
+  }
+
+  /**
+   * The pool's last probe, after starting one if asked; null if it has had none. Throws an
+   * IllegalArgumentException, fit to show.
+   */
+  @Internal
+  public @Nullable Probe probe(String pool, boolean start) {
+    Pools known = pools;
+    if (known == null) {
+      throw new IllegalArgumentException("The actuator has no cluster. runnel doctor says why.");
+    }
+    PoolLoop loop = known.named(pool);
+    if (start) {
+      loop.startProbe();
+    }
+    return loop.probe();
   }
 
   /** Leaves every pool as it is, and hands the Lease on. */

@@ -10,6 +10,7 @@ import io.runnel.actuator.pool.FleetReach;
 import io.runnel.actuator.pool.Hras;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
+import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.template.Anchor;
@@ -55,7 +56,12 @@ final class Catalog {
     this.cluster = cluster;
     this.declarations =
         new Declarations(
-            manifests, options.cluster() + "/" + clusterUid, options.adoptHras() || files != null);
+            manifests,
+            options.cluster() + "/" + clusterUid,
+            options.adoptHras() || files != null,
+            fleets.stream().anyMatch(it -> it.joined() != null)
+                ? Names.tagOf(options.cluster())
+                : "");
   }
 
   Entry find(String namespace, String name) {
@@ -139,6 +145,13 @@ final class Catalog {
           .troubled(
               Reason.PERMISSION_MISSING, message.formatted(pool.namespace(), scope, fleet.name()));
     }
+    if (scope != null
+        && fleet.joined() != null
+        && !ServedFleet.admits(fleet.joined().scopes(), scope)) {
+      String message =
+          "The hub does not let this cluster serve the %s. Add that to the cluster's scopes under hub.clusters.";
+      return pool.withoutScope().troubled(Reason.PERMISSION_MISSING, message.formatted(scope));
+    }
     if (cluster == null) {
       return pool.withTrouble(null);
     }
@@ -157,7 +170,7 @@ final class Catalog {
   }
 
   private static Declaration checkTemplate(Declaration pool, ServedFleet fleet, Cluster cluster) {
-    if (fleet.github() == null) {
+    if (fleet.registrars() == null) {
       String message =
           "A pool with a template registers its runners at GitHub. Give fleet %s a token or an app.";
       return pool.troubled(Reason.PERMISSION_MISSING, message.formatted(fleet.name()));

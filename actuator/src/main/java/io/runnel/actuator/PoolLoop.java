@@ -13,8 +13,10 @@ import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
+import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Site;
 import io.runnel.actuator.target.Target;
+import io.runnel.actuator.template.Probe;
 import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
@@ -61,6 +63,8 @@ final class PoolLoop {
   private String compared = "";
   private volatile Predicate<RunnerPod> selector = pod -> false;
   private volatile @Nullable List<Summary> summaries;
+  private volatile @Nullable Means means;
+  private volatile @Nullable Probe probe;
 
   /** The loop calls idle when nothing has its name any more. */
   PoolLoop(
@@ -110,6 +114,41 @@ final class PoolLoop {
 
   List<Summary> summaries() {
     return Objects.requireNonNullElse(summaries, List.of());
+  }
+
+  /** The last one that was started. */
+  @Nullable Probe probe() {
+    return probe;
+  }
+
+  /** Starts one, unless one is under way. Throws an IllegalArgumentException, fit to show. */
+  synchronized void startProbe() {
+    if (probe != null && !probe.isDone()) {
+      return;
+    }
+    Means site = means;
+    Declaration pool =
+        summaries().stream()
+            .filter(it -> it.fleet() != null)
+            .map(Summary::pool)
+            .findFirst()
+            .orElse(null);
+    if (site == null || pool == null || pool.trouble() != null) {
+      throw new IllegalArgumentException(
+          id + " cannot start runners. Mend what runnel doctor says of it.");
+    } else if (!pool.ownsPods()) {
+      throw new IllegalArgumentException(
+          "Runnel starts no runner of "
+              + id
+              + " itself, so it cannot probe one. Name a pool with a template.");
+    } else if (!site.api().mayWrite()) {
+      throw new IllegalArgumentException(
+          "This actuator stands by, or is a dry run. Ask the one that holds the Lease.");
+    }
+    probe = new Probe(site, installation.name(), pool);
+    Thread thread = new Thread(probe, "probe");
+    thread.setDaemon(true);
+    thread.start();
   }
 
   private void run() {
@@ -203,6 +242,7 @@ final class PoolLoop {
               installation.options().timing());
       Target target = installation.targets(binding.fleet()).create(pool, site);
       bound = new Bound(binding, target, new Pass(site, link, target, inquiry));
+      means = site;
     }
     return bound;
   }

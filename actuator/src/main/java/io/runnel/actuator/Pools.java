@@ -123,6 +123,19 @@ final class Pools implements Cluster.Listener, AutoCloseable {
     }
   }
 
+  /** By its name, NAMESPACE/NAME or id. The empty name stands for the only pool. */
+  PoolLoop named(String name) {
+    List<PoolLoop> found =
+        all().filter(loop -> name.isEmpty() || ("/" + loop.id()).endsWith("/" + name)).toList();
+    if (found.size() != 1) {
+      throw new IllegalArgumentException(
+          "Name one of this cluster's pools, which are: "
+              + all().map(PoolLoop::id).sorted().toList()
+              + ".");
+    }
+    return found.get(0);
+  }
+
   void wakeAll() {
     all().forEach(PoolLoop::wake);
   }

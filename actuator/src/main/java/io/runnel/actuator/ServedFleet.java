@@ -1,7 +1,10 @@
 package io.runnel.actuator;
 
 import io.runnel.actuator.pool.FleetReach;
+import io.runnel.actuator.target.GitHubRegistrar;
+import io.runnel.actuator.target.Registrar;
 import io.runnel.github.GitHub;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +14,36 @@ import org.jspecify.annotations.Nullable;
  *
  * @param namespaces those that may declare its pools; empty for all
  * @param github null without credentials, which only pools with a template need
+ * @param joined null unless the fleet is reached through a hub
  */
-public record ServedFleet(String name, List<Namespace> namespaces, @Nullable GitHub github)
+public record ServedFleet(
+    String name,
+    List<Namespace> namespaces,
+    @Nullable GitHub github,
+    @Internal @Nullable Joined joined)
     implements FleetReach {
+
+  public ServedFleet(String name, List<Namespace> namespaces, @Nullable GitHub github) {
+    this(name, namespaces, github, null);
+  }
+
+  /**
+   * What a hub lets this cluster do.
+   *
+   * @param scopes empty for any
+   * @param registrars null if the hub has no credentials for the fleet
+   */
+  @Internal
+  public record Joined(List<String> scopes, Registrar.@Nullable Source registrars) {}
+
+  /** Null without credentials. */
+  @Internal
+  public Registrar.@Nullable Source registrars() {
+    if (joined != null) {
+      return joined.registrars();
+    }
+    return github == null ? null : (scope, set) -> GitHubRegistrar.of(github, scope, set);
+  }
 
   /**
    * A namespace, and where its pools may register runners.
@@ -31,9 +61,13 @@ public record ServedFleet(String name, List<Namespace> namespaces, @Nullable Git
     return namespaces.isEmpty()
         || namespaces.stream()
             .filter(it -> it.name().equals(namespace))
-            .anyMatch(
-                it ->
-                    it.scopes().isEmpty() || it.scopes().stream().anyMatch(g -> admits(g, scope)));
+            .anyMatch(it -> admits(it.scopes(), scope));
+  }
+
+  /** An empty list admits every scope. */
+  @Internal
+  public static boolean admits(List<String> granted, Scope scope) {
+    return granted.isEmpty() || granted.stream().anyMatch(one -> admits(one, scope));
   }
 
   private static boolean admits(String granted, Scope scope) {

@@ -211,7 +211,7 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
   }
 
   @Override
-  public Runners.JitResult register(String name, PoolSpec pool) {
+  public Runners.JitResult register(String name, String group, List<String> labels) {
     registered.put(++last, name);
     return new Runners.Registered(last, "config");
   }

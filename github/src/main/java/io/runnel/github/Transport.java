@@ -69,7 +69,8 @@ public final class Transport {
   }
 
   /** The same, with no thread waiting. The deadline and cancelling both drop the connection. */
-  CompletableFuture<HttpResponse<byte[]>> sendAsync(
+  @Internal
+  public CompletableFuture<HttpResponse<byte[]>> sendAsync(
       HttpRequest.Builder request, Duration deadline) {
     if (proxy != null && proxy.authorization() != null) {
       request.setHeader("Proxy-Authorization", proxy.authorization());

@@ -20,8 +20,16 @@ public final class Advice {
 
   /** The cause, the container's last words if they are known, and then the way out. */
   public static String explain(Setback setback, LastWords words) {
+    return cause(setback, words) + " " + wayOut(setback, words);
+  }
+
+  public static Finding fault(String subject, Setback setback, LastWords words) {
+    return Finding.fault(subject, cause(setback, words), wayOut(setback, words));
+  }
+
+  private static String cause(Setback setback, LastWords words) {
     String said = words.text().isEmpty() ? "" : ", after it said \"" + words.text() + "\"";
-    return setback + said + ". " + wayOut(setback, words);
+    return setback + said + ".";
   }
 
   /** Parts a trouble's message into its cause and its way out. */

@@ -37,7 +37,7 @@ public record Kubelet(Kubernetes api, String namespace) {
   }
 
   /** A warning counts only while no sign of progress has followed it. */
-  Optional<Setback> obstacle(RunnerPod pod) {
+  public Optional<Setback> obstacle(RunnerPod pod) {
     return api.eventsOf(namespace, pod.pod().uid()).stream()
         .filter(it -> BLOCKING.contains(text(it, "reason")) || text(it, "type").equals("Normal"))
         .filter(event -> !text(event, "reason").equals("Scheduled"))

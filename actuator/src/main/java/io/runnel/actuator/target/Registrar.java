@@ -5,6 +5,8 @@ import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
+import io.runnel.schemas.Scope;
+import io.runnel.schemas.SetId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +24,13 @@ public interface Registrar {
     @Nullable Registrar of(RunnerPod pod);
   }
 
-  Runners.JitResult register(String name, PoolSpec pool);
+  /** Where all of a fleet's registrars come from: GitHub, or a hub. */
+  interface Source {
+    Registrar at(Scope scope, @Nullable SetId set);
+  }
+
+  /** The group and the labels count only outside a scale set. */
+  Runners.JitResult register(String name, @Nullable String group, List<String> labels);
 
   Optional<Runners.Registration> find(String name, Priority priority);
 

@@ -7,7 +7,6 @@ import io.runnel.github.ScaleSetException;
 import io.runnel.github.scalesets.ScaleSet;
 import io.runnel.github.scalesets.ScaleSets;
 import io.runnel.github.scalesets.SetRunners;
-import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.SetId;
 import java.time.Instant;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Registers a scale set's runners at the Actions service, which costs no REST quota. */
-final class SetRegistrar implements Registrar {
+final class SetRegistrar implements GitHubRegistrar {
   private final ScaleSets sets;
   private final SetId set;
 
@@ -29,7 +28,7 @@ final class SetRegistrar implements Registrar {
   }
 
   @Override
-  public Runners.JitResult register(String name, PoolSpec pool) {
+  public Runners.JitResult register(String name, @Nullable String group, List<String> labels) {
     SetRunners runners = known;
     if (runners != null) {
       try {
@@ -78,6 +77,11 @@ final class SetRegistrar implements Registrar {
         .filter(it -> !it.status().equals("unknown"))
         .map(Runners.Registration::name)
         .toList();
+  }
+
+  @Override
+  public Optional<String> nameOf(long id, Priority priority) {
+    return sets.nameOfRunner(id);
   }
 
   @Override

@@ -33,7 +33,7 @@ public record Site(
     @Internal Registrar.Choice registrars)
     implements Means {
 
-  /** Registers runners through the REST API. */
+  /** Registers runners where the fleet does. */
   public Site(
       PoolId id,
       Api api,
@@ -52,7 +52,7 @@ public record Site(
         loop,
         calls,
         timing,
-        new GitHubRegistrars(fleet, id.namespace()));
+        new GrantedRegistrars(fleet, id.namespace()));
   }
 
   @Override

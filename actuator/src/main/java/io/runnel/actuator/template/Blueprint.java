@@ -12,9 +12,11 @@ import io.runnel.actuator.pool.Names;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -47,8 +49,14 @@ final class Blueprint {
   private final JsonNode template;
   private final Additions additions;
   private final String hash;
+  private final @Nullable Instant probeUntil;
 
   Blueprint(Declaration pool, Scope scope) {
+    this(pool, scope, null);
+  }
+
+  Blueprint(Declaration pool, Scope scope, @Nullable Instant probeUntil) {
+    this.probeUntil = probeUntil;
     this.pool = pool;
     this.scope = scope;
     this.template = pool.manifest().path("spec").path("template");
@@ -112,6 +120,9 @@ final class Blueprint {
       pod.withObject("/metadata/annotations")
           .put(RunnerPod.SCALE_SET, set.name())
           .put(RunnerPod.GROUP, Objects.requireNonNullElse(set.group(), "default"));
+    }
+    if (probeUntil != null) {
+      pod.withObject("/metadata/annotations").put(Probe.UNTIL, probeUntil.getEpochSecond() + "");
     }
     if (additions.hasHooks()) {
       pod.withObject("/metadata/annotations").put(HOOKS, "true");

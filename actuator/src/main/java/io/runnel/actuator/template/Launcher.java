@@ -61,7 +61,8 @@ final class Launcher {
     Registrar registrar = teardown.registrar(pool);
     try {
       for (int attempt = 0; attempt < 2; attempt++) {
-        if (registrar.register(name, pool) instanceof Runners.Registered runner) {
+        if (registrar.register(name, pool.group(), pool.labels())
+            instanceof Runners.Registered runner) {
           return runner;
         }
         // An earlier answer was lost, and GitHub never gives a configuration twice.

@@ -106,7 +106,9 @@ final class Roster {
 
   void tend(Situation situation) {
     for (Runner runner : runners.values()) {
-      if (runner.stage != Runner.Stage.STAYING || runner.isBeingDeleted()) {
+      if (runner.stage != Runner.Stage.STAYING
+          || runner.isBeingDeleted()
+          || runner.isProbed(situation.now())) {
         continue;
       }
       Command.Mark mark = situation.standing().marks().get(runner.name());

@@ -42,6 +42,12 @@ final class Runner {
     return stage == Stage.STAYING && !hadJob;
   }
 
+  /** A probe's runner is the probe's to remove, until it has a job or its time is up. */
+  boolean isProbed(Instant now) {
+    String until = pod.annotations().getOrDefault(Probe.UNTIL, "");
+    return !hadJob && until.matches("\\d{1,12}") && now.getEpochSecond() < Long.parseLong(until);
+  }
+
   boolean isInDoubt(Instant now) {
     return !seenOnline || now.isAfter(trustedUntil);
   }

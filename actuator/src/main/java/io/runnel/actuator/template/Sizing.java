@@ -74,7 +74,10 @@ final class Sizing {
         going.put(runner, new Removal(runner, Reason.TEMPLATE_CHANGED, message));
       }
     }
-    List<Runner> staying = live.stream().filter(runner -> !going.containsKey(runner)).toList();
+    List<Runner> staying =
+        live.stream()
+            .filter(runner -> !going.containsKey(runner) && !runner.isProbed(now))
+            .toList();
     surplus(staying, order.desired(), mayGo).forEach(it -> going.put(it.runner(), it));
     return new Plan(start, going.values(), List.of(pause, renewAt));
   }

@@ -9,6 +9,7 @@ import io.runnel.cli.config.ArcFleet;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
 import io.runnel.cli.config.Forms;
+import io.runnel.cli.hub.JoinedActuator;
 import io.runnel.cli.run.Plan;
 import io.runnel.cli.run.Role;
 import io.runnel.cli.run.Server;
@@ -128,6 +129,7 @@ public final class RunCommand extends Subcommand {
   @Nullable String arcMetricsAddress;
 
   @Mixin ClusterFlags cluster = new ClusterFlags();
+  @Mixin HubFlags hub = new HubFlags();
   @Mixin ArcFleet arc = new ArcFleet();
 
   @Override
@@ -146,6 +148,10 @@ public final class RunCommand extends Subcommand {
   private Plan plan() {
     Set<Role> running = roles.isEmpty() ? EnumSet.allOf(Role.class) : EnumSet.copyOf(roles);
     Config config = config();
+    if (hub.url != null) {
+      return joining(config);
+    }
+    InetSocketAddress hubAddress = hub.served(running, config);
     List<FleetConfig> fleets;
     try {
       fleets = arc.unless(config, environment());
@@ -164,16 +170,45 @@ public final class RunCommand extends Subcommand {
         config,
         fleets,
         storage,
-        new Plan.Ports(
-            requireNonNull(webhookAddress),
-            allowUnsigned,
-            adminAddress(),
-            requireNonNull(brokerAddress)),
+        ports(),
         running.contains(Role.ACTUATOR)
             ? cluster.options(storage, dryRun, config.timing(), environment())
             : null,
         scaler(),
-        dryRun);
+        dryRun,
+        hubAddress,
+        null);
+  }
+
+  private Plan joining(Config config) {
+    if (roles.stream().anyMatch(role -> role != Role.ACTUATOR) || hub.address != null) {
+      throw Failure.wrongUse(
+          "A process with --hub is only an actuator. Pass --roles actuator, and no --hub-addr.");
+    }
+    if (kafka != null || config.kafka().bootstrapServers() != null || !config.fleets().isEmpty()) {
+      throw Failure.wrongUse("With --hub, the hub has Kafka and the fleets. Leave them out here.");
+    }
+    JoinedActuator.Access access = hub.join(cluster.name, environment());
+    Plan.Storage none = new Plan.Storage(null, DEFAULT_PREFIX, dataDir);
+    return new Plan(
+        Set.of(Role.ACTUATOR),
+        config,
+        List.of(),
+        none,
+        ports(),
+        cluster.options(none, dryRun, config.timing(), environment()),
+        ScalerOptions.DEFAULTS,
+        dryRun,
+        null,
+        access);
+  }
+
+  private Plan.Ports ports() {
+    return new Plan.Ports(
+        requireNonNull(webhookAddress),
+        allowUnsigned,
+        adminAddress(),
+        requireNonNull(brokerAddress));
   }
 
   private ScalerOptions scaler() {

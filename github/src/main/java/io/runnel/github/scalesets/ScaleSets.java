@@ -109,6 +109,11 @@ public final class ScaleSets {
     return SetRunners.delete(service, id);
   }
 
+  /** Of any runner of the scope, so also of one from before its set was made again. */
+  public Optional<String> nameOfRunner(long id) {
+    return SetRunners.nameOf(service, id);
+  }
+
   private CompletableFuture<Optional<ScaleSet>> find(long groupId, String name) {
     Request request =
         Request.of("find_scale_set", "find " + describe(name), "GET", SETS)

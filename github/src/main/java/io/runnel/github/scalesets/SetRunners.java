@@ -85,6 +85,15 @@ public final class SetRunners {
     return Removal.REMOVED;
   }
 
+  static Optional<String> nameOf(Service service, long id) {
+    String purpose = "look up runner " + id + " of the " + service.scope();
+    Reply reply =
+        service.call(Request.of("get_scale_set_runner", purpose, "GET", AGENTS + "/" + id));
+    return reply.names("AgentNotFound")
+        ? Optional.empty()
+        : Optional.of(reply.as(Agent.class).name());
+  }
+
   private List<Registration> own(Request request) {
     return service.call(request).list(Agents.class).stream()
         .filter(agent -> agent.runnerScaleSetId() == setId)

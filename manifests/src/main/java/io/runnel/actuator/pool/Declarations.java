@@ -3,6 +3,7 @@ package io.runnel.actuator.pool;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import java.util.ArrayList;
@@ -24,10 +25,18 @@ public final class Declarations {
 
   private final Manifests manifests;
   private final String cluster;
+  private final String tag;
   private final boolean adoptHras;
 
   /** The cluster is any text that tells it from others; runner names carry its digest. */
   public Declarations(Manifests manifests, String cluster, boolean adoptHras) {
+    this(manifests, cluster, adoptHras, "");
+  }
+
+  /** The same, with a {@link Names#tagOf tag} in the names of the runners that Runnel makes. */
+  @Internal
+  public Declarations(Manifests manifests, String cluster, boolean adoptHras, String tag) {
+    this.tag = tag;
     this.manifests = manifests;
     this.cluster = cluster;
     this.adoptHras = adoptHras;
@@ -81,7 +90,7 @@ public final class Declarations {
     boolean hooks = new Additions(spec).hasHooks();
     Workload workload =
         target == null
-            ? RunnerPools.template(spec, Names.ofTemplate(cluster, namespace, name, hooks))
+            ? RunnerPools.template(spec, Names.ofTemplate(cluster, tag, namespace, name, hooks))
             : workload(target, namespace, problems);
     PoolSpec read = RunnerPools.spec(name, spec, target, workload);
     return new Declaration(

@@ -3,6 +3,7 @@ package io.runnel.actuator.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.runnel.actuator.yaml.Node;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.Sha256;
@@ -50,10 +51,42 @@ public final class Names {
    * The mark in the middle tells this pool's registrations from any other's. The container hooks
    * name a job's pod by the first 54 characters of its runner's name.
    */
-  static PoolSpec.Runners ofTemplate(String cluster, String namespace, String pool, boolean hooks) {
+  static PoolSpec.Runners ofTemplate(
+      String cluster, String tag, String namespace, String pool, boolean hooks) {
     String mark = digest(cluster + "/" + namespace + "/" + pool);
-    String prefix = cut(pool.replace('.', '-'), hooks ? 36 : 44) + "-" + mark + "-";
+    String prefix =
+        cut(pool.replace('.', '-'), (hooks ? 36 : 44) - tag.length()) + tag + "-" + mark + "-";
     return new PoolSpec.Runners(true, prefix, RANDOM + "{" + RANDOM_LENGTH + "}");
+  }
+
+  /**
+   * By this a hub knows a joined cluster's runners. The mark would not do, since a cluster could
+   * search for a pool's name that gives another's.
+   */
+  @Internal
+  public static String tagOf(String cluster) {
+    return "-" + digest(cluster);
+  }
+
+  @Internal
+  public static Predicate<String> taggedFor(String cluster) {
+    return Pattern.compile(
+            "[a-z0-9-]{1,44}"
+                + tagOf(cluster)
+                + "-[0-9a-f]{8}-"
+                + RANDOM
+                + "{"
+                + RANDOM_LENGTH
+                + "}")
+        .asMatchPredicate();
+  }
+
+  /** Whether it could be the pattern of some kind of target, none of which is slow to match. */
+  @Internal
+  public static boolean isUsual(PoolSpec.Runners runners) {
+    return runners
+        .nameSuffix()
+        .matches("(\\[a-z0-9]\\{\\d\\d?(,\\d\\d?)?}|\\[0-9]\\+$|-[?0]?){0,5}");
   }
 
   public static String newRunner(PoolSpec.Runners runners) {

@@ -67,7 +67,8 @@ public final class EventWriter implements Events, AutoCloseable {
   }
 
   /** A tick with a header, since a scaler of any release takes that for a tick. */
-  CompletableFuture<Void> announce(String fleet, Member self) {
+  @Internal
+  public CompletableFuture<Void> announce(String fleet, Member self) {
     return append(fleet, new Tick(), List.of(READS, new RecordHeader(MEMBER_HEADER, self.json())));
   }
 

@@ -1,9 +1,11 @@
 package io.runnel.cli.admin;
 
+import io.runnel.actuator.Actuator;
 import io.runnel.github.GitHub;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.log.Events;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +29,12 @@ public interface Backend {
 
   /** Empty if the fleet has no credentials. */
   default Optional<GitHub> github(String fleet) {
+    return Optional.empty();
+  }
+
+  /** Empty if this process has no actuator, or not yet. */
+  @Internal
+  default Optional<Actuator> actuator() {
     return Optional.empty();
   }
 

@@ -23,11 +23,13 @@ final class Operations {
   private final Backend backend;
   private final JobQueries jobs;
   private final PastQueries past;
+  private final Probes probes;
 
   Operations(Backend backend) {
     this.backend = backend;
     this.jobs = new JobQueries(backend);
     this.past = new PastQueries(backend);
+    this.probes = new Probes(backend, fleet -> status(List.of(fleet)));
   }
 
   List<Route> routes() {
@@ -53,6 +55,8 @@ final class Operations {
             call -> past.activity(known(call.part("fleet")), call)),
         Route.get(
             "/api/v1/fleets/:fleet/moment", call -> past.moment(known(call.part("fleet")), call)),
+        Route.get("/api/v1/probe", call -> probes.show(call.parameter("pool").orElse(""), false)),
+        Route.post("/api/v1/probes", probes::start),
         Route.post("/api/v1/drains", this::drain));
   }
 

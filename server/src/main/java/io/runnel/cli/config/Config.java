@@ -1,6 +1,7 @@
 package io.runnel.cli.config;
 
 import io.runnel.actuator.yaml.Problem;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.log.KafkaSettings;
 import java.util.List;
@@ -18,7 +19,18 @@ public record Config(
     @Nullable Secret adminToken,
     List<FleetConfig> fleets,
     Timing timing,
-    List<Problem> warnings) {
+    List<Problem> warnings,
+    @Internal HubConfig hub) {
+
+  public Config(
+      Kafka kafka,
+      @Nullable Secret adminToken,
+      List<FleetConfig> fleets,
+      Timing timing,
+      List<Problem> warnings) {
+    this(kafka, adminToken, fleets, timing, warnings, HubConfig.NONE);
+  }
+
   /** Without a file. */
   public static final Config DEFAULTS =
       new Config(Kafka.DEFAULTS, null, List.of(), Timing.DEFAULTS, List.of());

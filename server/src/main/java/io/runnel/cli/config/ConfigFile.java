@@ -84,17 +84,23 @@ public final class ConfigFile {
   }
 
   private Config config(Node root) {
-    root.only("kafka", "admin", "fleets", "timing");
+    root.only("kafka", "admin", "fleets", "timing", "hub");
     return new Config(
         kafka(root.get("kafka")),
         adminToken(root),
         fleets(root.get("fleets")),
         timing(root.get("timing")),
-        warnings);
+        warnings,
+        HubConfig.read(root.get("hub"), values, warnings));
   }
 
   private @Nullable Secret adminToken(Node root) {
-    Secret token = values.secret(root.get("admin").only("token").get("token"));
+    Node admin = root.get("admin").only("token", "generatedTokenFile");
+    Secret token = values.secret(admin.get("token"));
+    if (token == null) {
+      return values.as(
+          admin.get("generatedTokenFile"), path -> Secret.generatedIn(values.path(path)));
+    }
     // A header cannot carry the newline that a variable made from a Secret often ends with.
     return token == null ? null : new Secret(() -> token.get().strip());
   }

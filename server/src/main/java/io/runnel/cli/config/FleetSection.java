@@ -10,7 +10,6 @@ import io.runnel.github.Endpoint;
 import io.runnel.github.Hook;
 import io.runnel.ingest.FleetSources;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -45,13 +44,14 @@ final class FleetSection {
         "webhookSecrets",
         "token",
         "app",
+        "secretFolder",
         "credentials",
         "namespaces",
         "pull",
         "poll");
     for (String key : List.of("pull", "poll")) {
       if (fleet.get(key).isPresent()
-          && Stream.of("token", "app", "credentials")
+          && Stream.of("token", "app", "secretFolder", "credentials")
               .noneMatch(login -> fleet.get(login).isPresent())) {
         fleet.get(key).problem("needs GitHub's API. Give the fleet a token or an app.");
       }
@@ -78,19 +78,20 @@ final class FleetSection {
       warnings.add(given.here(api + " is not encrypted: credentials travel to it in the clear."));
     }
     return new Endpoint(
-        api, values.as(fleet.get("caFile"), path -> certificates(values.path(path))), environment);
-  }
-
-  static Secret certificates(Path file) {
-    Secret pem = Secret.inFile(file);
-    if (!pem.get().contains("-----BEGIN CERTIFICATE-----")) {
-      throw new IllegalArgumentException(file + " holds no certificate in PEM form.");
-    }
-    return pem;
+        api,
+        values.as(fleet.get("caFile"), path -> Secret.certificatesIn(values.path(path))),
+        environment);
   }
 
   private @Nullable Credentials credentials(Node fleet) {
-    Credentials own = login(fleet);
+    Node folder = fleet.get("secretFolder");
+    if (folder.isPresent() && (fleet.get("token").isPresent() || fleet.get("app").isPresent())) {
+      folder.problem("stands beside a token or an app. Keep one of them.");
+    }
+    Credentials own =
+        folder.isPresent()
+            ? values.as(folder, path -> ArcSecret.read(values.path(path)))
+            : login(fleet);
     List<Credentials.ByOwner.Entry> entries = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (Node entry : fleet.get("credentials").items()) {
@@ -143,12 +144,7 @@ final class FleetSection {
     List<ServedFleet.Namespace> namespaces = new ArrayList<>();
     for (Node item : list.items()) {
       Node name = item.isMapping() ? item.only("name", "scopes").get("name") : item;
-      List<String> scopes =
-          item.isMapping() ? values.list(item.get("scopes"), Forms::scope) : List.of();
-      if (item.isMapping() && item.json().has("scopes") && item.get("scopes").items().isEmpty()) {
-        item.get("scopes")
-            .problem("is empty. List the scopes to grant, or leave it out to grant all.");
-      }
+      List<String> scopes = item.isMapping() ? values.scopes(item) : List.of();
       String namespace = values.as(name.required(), Forms::namespace, "");
       if (!namespace.isEmpty()
           && namespaces.stream().anyMatch(earlier -> earlier.name().equals(namespace))) {
@@ -166,7 +162,8 @@ final class FleetSection {
     }
     Set<Hook> hooks = new LinkedHashSet<>();
     for (Node item : nonEmpty(pull.get("hooks")).items()) {
-      hook(item, fleet.get("app").isPresent()).ifPresent(hooks::add);
+      hook(item, fleet.get("app").isPresent() || fleet.get("secretFolder").isPresent())
+          .ifPresent(hooks::add);
     }
     return new FleetSources.Pull(
         values.as(pull.get("interval"), Forms::period, ofSeconds(5)), List.copyOf(hooks));

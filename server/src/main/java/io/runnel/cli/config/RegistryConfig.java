@@ -81,7 +81,7 @@ public record RegistryConfig(URI url, @Nullable Secret authorization, @Nullable 
 
   private static SSLContext trusting(Path file) {
     try {
-      return Trust.including(FleetSection.certificates(file).get());
+      return Trust.including(Secret.certificatesIn(file).get());
     } catch (IOException e) {
       throw new IllegalArgumentException(e.getMessage() + ".", e);
     }

@@ -40,7 +40,9 @@ final class Values {
   }
 
   <T> @Nullable T as(Node node, Function<String, T> parser) {
-    return isInThePod(node) ? null : node.as(text -> parser.apply(resolve(text).get()));
+    return isInThePod(node)
+        ? null
+        : node.as(text -> parser.apply(resolve(text, Secret::inFile).get()));
   }
 
   private boolean isInThePod(Node node) {
@@ -69,7 +71,7 @@ final class Values {
     }
     return node.as(
         text -> {
-          Secret secret = new Secret(resolve(text));
+          Secret secret = new Secret(resolve(text, Secret::inFile));
           if (secret.get().isBlank()) {
             throw new IllegalArgumentException("it is empty. Give it a value, or leave it out.");
           }
@@ -77,7 +79,26 @@ final class Values {
         });
   }
 
-  private Supplier<String> resolve(String text) {
+  /** A secret that is empty while its file is missing or empty, so that deleting it revokes it. */
+  Secret revocable(Node node) {
+    Secret secret =
+        isInThePod(node)
+            ? Secret.of(node.text(""))
+            : node.as(text -> new Secret(resolve(text, WatchedFile::revocable)));
+    return secret == null ? Secret.of("") : secret;
+  }
+
+  /** The scopes of a mapping; empty for all. */
+  List<String> scopes(Node holder) {
+    if (holder.json().has("scopes") && holder.get("scopes").items().isEmpty()) {
+      holder
+          .get("scopes")
+          .problem("is empty. List the scopes to grant, or leave it out to grant all.");
+    }
+    return list(holder.get("scopes"), Forms::scope);
+  }
+
+  private Supplier<String> resolve(String text, Function<Path, Supplier<String>> files) {
     List<Supplier<String>> parts = new ArrayList<>();
     List<String> faults = new ArrayList<>();
     Matcher reference = REFERENCE.matcher(text);
@@ -86,7 +107,7 @@ final class Values {
       parts.add(Secret.of(text.substring(at, reference.start())));
       at = reference.end();
       try {
-        parts.add(lookUp(reference));
+        parts.add(lookUp(reference, files));
       } catch (IllegalArgumentException e) {
         faults.add(e.getMessage());
       }
@@ -98,7 +119,7 @@ final class Values {
     return () -> parts.stream().map(Supplier::get).collect(Collectors.joining());
   }
 
-  private Supplier<String> lookUp(Matcher reference) {
+  private Supplier<String> lookUp(Matcher reference, Function<Path, Supplier<String>> files) {
     String name = reference.group(1);
     if (name == null) {
       return Secret.of("${");
@@ -110,7 +131,7 @@ final class Values {
           "write ${VARIABLE} or ${file:PATH}, or $${ to mean those two characters.");
     }
     if (name.startsWith(FILE)) {
-      return Secret.inFile(path(name.substring(FILE.length())));
+      return files.apply(path(name.substring(FILE.length())));
     }
     String value = environment.get(name);
     if (value == null) {

@@ -23,6 +23,7 @@ final class WatchedFile implements Supplier<String> {
   private static final int MAX_BYTES = 1 << 20;
 
   private final Path file;
+  private final boolean keepsLast;
   private String text = "";
   private @Nullable Version version;
   private boolean failing;
@@ -31,12 +32,22 @@ final class WatchedFile implements Supplier<String> {
   private record Version(@Nullable Object key, FileTime modified, long size) {}
 
   WatchedFile(Path file) {
-    this.file = file;
+    this(file, true);
     try {
       refresh();
     } catch (IOException e) {
       throw new IllegalArgumentException(describe(e), e);
     }
+  }
+
+  private WatchedFile(Path file, boolean keepsLast) {
+    this.file = file;
+    this.keepsLast = keepsLast;
+  }
+
+  /** One that is empty whenever it cannot be read. */
+  static WatchedFile revocable(Path file) {
+    return new WatchedFile(file, false);
   }
 
   @Override
@@ -46,11 +57,14 @@ final class WatchedFile implements Supplier<String> {
       failing = false;
     } catch (IOException e) {
       if (!failing) {
-        LOG.warn("Keeping the value that was last read: {}", describe(e));
+        LOG.warn(
+            "{}: {}",
+            keepsLast ? "Keeping the value that was last read" : "A token is revoked",
+            describe(e));
       }
       failing = true;
     }
-    return text;
+    return failing && !keepsLast ? "" : text;
   }
 
   private void refresh() throws IOException {

@@ -3,7 +3,9 @@ package io.runnel.cli.run;
 import io.runnel.actuator.ActuatorOptions;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
+import io.runnel.cli.hub.JoinedActuator;
 import io.runnel.scaler.ScalerOptions;
+import io.runnel.schemas.Internal;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * What one process is to run, with every flag, variable and default resolved.
  *
  * @param actuator given if, and only if, that is one of the roles
+ * @param hubAddress null unless this process serves the hub
+ * @param joins null unless this process joins a hub, and so uses neither Kafka nor fleets of its
+ *     own
  */
 public record Plan(
     Set<Role> roles,
@@ -23,7 +28,9 @@ public record Plan(
     Ports ports,
     @Nullable ActuatorOptions actuator,
     ScalerOptions scaler,
-    boolean dryRun) {
+    boolean dryRun,
+    @Internal @Nullable InetSocketAddress hubAddress,
+    @Internal JoinedActuator.@Nullable Access joins) {
 
   public Plan(
       Set<Role> roles,
@@ -40,7 +47,9 @@ public record Plan(
         ports,
         actuator,
         ScalerOptions.DEFAULTS,
-        actuator != null && actuator.dryRun());
+        actuator != null && actuator.dryRun(),
+        null,
+        null);
   }
 
   /** Without bootstrap servers, the embedded broker keeps the log in the data directory. */

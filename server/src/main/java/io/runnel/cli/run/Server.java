@@ -15,13 +15,18 @@ import io.runnel.cli.admin.AdminServer;
 import io.runnel.cli.broker.EmbeddedBroker;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
+import io.runnel.cli.config.HubConfig;
 import io.runnel.cli.config.RegistryConfig;
+import io.runnel.cli.hub.Hub;
+import io.runnel.cli.hub.HubServer;
+import io.runnel.cli.hub.JoinedActuator;
 import io.runnel.ingest.FleetSources;
 import io.runnel.ingest.Ingest;
 import io.runnel.scaler.Changelogs;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.Scaler;
 import io.runnel.scaler.ScalerOptions;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.log.Announcer;
 import io.runnel.schemas.log.EventWriter;
@@ -78,6 +83,13 @@ public final class Server implements AutoCloseable {
 
   /** Returns when every role is ready, or it is time to stop. Call {@link #close} in any case. */
   public void start() {
+    JoinedActuator.Access joins = plan.joins();
+    if (joins != null) {
+      startAdmin();
+      services.joined(open(new JoinedActuator(joins, requireNonNull(plan.actuator()), meters)));
+      announceWhenReady();
+      return;
+    }
     if (plan.storage().bootstrapServers() == null || plan.roles().contains(Role.SCALER)) {
       data = open(DataDirectory.lock(plan.storage().dataDir()));
       services.watch(data);
@@ -218,6 +230,10 @@ public final class Server implements AutoCloseable {
     Actuator actuator =
         options == null ? null : open(Actuator.start(options, served(), log, events, meters));
     Ingest ingest = plan.roles().contains(Role.INGEST) ? startIngest(log, events) : null;
+    InetSocketAddress hub = plan.hubAddress();
+    if (hub != null) {
+      startHub(hub, log, events);
+    }
     services.started(new Services.Running(events, ingest, scaler, decisions, actuator));
   }
 
@@ -227,9 +243,29 @@ public final class Server implements AutoCloseable {
     return new Member(
         host + adminUrl.substring(adminUrl.lastIndexOf(':')),
         plan.roles().stream().map(Role::toString).toList(),
-        requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unreleased"),
+        version(),
         plan.roles().contains(Role.SCALER) ? maxFormat : Wire.FORMAT,
         Instant.now());
+  }
+
+  @Internal
+  public static String version() {
+    return requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unreleased");
+  }
+
+  private void startHub(InetSocketAddress address, Log log, EventWriter events) {
+    HubConfig config = plan.config().hub();
+    var served = new Hub.Served(served(), plan.config().timing(), plan.dryRun(), log, events);
+    try {
+      HubServer hub = open(new HubServer(address, config, served, version(), meters));
+      services.watch(hub);
+      LOG.info(
+          "The hub is at {}, {}.",
+          show(address, hub.port()),
+          config.tls() == null ? "in plain HTTP" : "with TLS");
+    } catch (IOException e) {
+      throw CannotRun.listening("the hub", "--hub-addr", address, e);
+    }
   }
 
   private Ingest startIngest(Log log, Events events) {
@@ -284,7 +320,9 @@ public final class Server implements AutoCloseable {
     LOG.info(
         "Ready: {} for {}{}. {}Admin: {}",
         plan.roles().stream().map(Role::toString).collect(Collectors.joining(", ")),
-        (sources.size() == 1 ? "fleet " : "fleets ") + String.join(", ", sources.keySet()),
+        plan.joins() != null
+            ? plan.joins().hub()
+            : (sources.size() == 1 ? "fleet " : "fleets ") + String.join(", ", sources.keySet()),
         plan.dryRun() ? ", as a dry run" : "",
         webhookUrl == null
             ? ""

@@ -6,6 +6,8 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.runnel.actuator.Actuator;
 import io.runnel.cli.admin.Backend;
 import io.runnel.cli.admin.Unavailable;
+import io.runnel.cli.hub.HubServer;
+import io.runnel.cli.hub.JoinedActuator;
 import io.runnel.github.GitHub;
 import io.runnel.ingest.Diagnosis;
 import io.runnel.ingest.FleetSources;
@@ -39,6 +41,8 @@ final class Services implements Backend {
   private volatile @Nullable KafkaWatch kafka;
   private volatile @Nullable DataDirectory data;
   private volatile @Nullable Running running;
+  private volatile @Nullable HubServer hub;
+  private volatile @Nullable JoinedActuator joined;
   private volatile String otherwise = "Runnel is starting.";
 
   Services(Plan plan, Map<String, FleetSources> sources, PrometheusMeterRegistry meters) {
@@ -55,6 +59,15 @@ final class Services implements Backend {
     data = directory;
   }
 
+  void watch(HubServer server) {
+    hub = server;
+  }
+
+  void joined(JoinedActuator actuator) {
+    joined = actuator;
+    otherwise = "The actuator has not joined its hub.";
+  }
+
   void started(Running roles) {
     running = roles;
   }
@@ -62,6 +75,7 @@ final class Services implements Backend {
   void stopping() {
     otherwise = "Runnel is stopping.";
     running = null;
+    joined = null;
     kafka = null;
   }
 
@@ -75,8 +89,14 @@ final class Services implements Backend {
     List<String> obstacles = new ArrayList<>();
     Optional.ofNullable(kafka).flatMap(KafkaWatch::obstacle).ifPresent(obstacles::add);
     Running roles = running;
+    Optional<Actuator> actuator = actuator();
+    if (actuator.filter(it -> !it.isReady()).isPresent()) {
+      obstacles.add("The actuator lacks its cluster, or an answer from a scaler.");
+    }
     if (roles == null) {
-      obstacles.add(otherwise);
+      if (actuator.isEmpty()) {
+        obstacles.add(otherwise);
+      }
       return obstacles;
     }
     if (roles.ingest() != null && !roles.ingest().isReady()) {
@@ -89,9 +109,6 @@ final class Services implements Backend {
               .stall()
               .map(Finding::message)
               .orElse("The scaler has not caught up with the log."));
-    }
-    if (roles.actuator() != null && !roles.actuator().isReady()) {
-      obstacles.add("The actuator lacks its cluster, or an answer from a scaler.");
     }
     return obstacles;
   }
@@ -151,10 +168,17 @@ final class Services implements Backend {
         findings.addAll(roles.ingest().findings(fleet));
       }
     }
-    if (roles != null && roles.actuator() != null) {
-      findings.addAll(roles.actuator().findings());
-    }
+    Optional.ofNullable(hub).map(HubServer::findings).ifPresent(findings::addAll);
+    Optional.ofNullable(joined).map(JoinedActuator::finding).ifPresent(findings::add);
+    actuator().map(Actuator::findings).ifPresent(findings::addAll);
     return findings;
+  }
+
+  @Override
+  public Optional<Actuator> actuator() {
+    return Optional.ofNullable(running)
+        .map(Running::actuator)
+        .or(() -> Optional.ofNullable(joined).map(JoinedActuator::actuator));
   }
 
   private List<PoolSpec> pools(String fleet) {

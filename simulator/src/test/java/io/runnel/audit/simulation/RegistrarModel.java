@@ -72,7 +72,7 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
   }
 
   @Override
-  public Runners.JitResult register(String name, PoolSpec pool) {
+  public Runners.JitResult register(String name, String group, List<String> labels) {
     confirmAccess(Priority.START);
     Runners.JitResult result =
         knows(name) ? new Runners.NameTaken() : new Runners.Registered(enrol(name), "config");
