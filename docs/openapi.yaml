@@ -205,6 +205,34 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Moment"}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/probes:
+    get:
+      operationId: listProbes
+      summary: The last probe of each of this actuator's pools
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Probes"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: startProbe
+      summary: Start one real runner of a pool and remove it, unless that is under way
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                pool: {type: string, description: "Its id or the last parts of that. Without it, the only pool."}
+      responses:
+        "202":
+          description: The probe so far
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Probe"}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/drains:
     post:
       operationId: orderDrain
@@ -433,6 +461,18 @@ components:
       properties:
         healthy: {type: boolean}
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    Probes:
+      type: object
+      required: [probes]
+      properties:
+        probes: {type: array, items: {$ref: "#/components/schemas/Probe"}}
+    Probe:
+      type: object
+      required: [pool, done, steps]
+      properties:
+        pool: {type: string, description: As namespace/name.}
+        done: {type: boolean}
+        steps: {type: array, items: {$ref: "#/components/schemas/Finding"}}
     Finding:
       type: object
       required: [level, subject, message, fix]

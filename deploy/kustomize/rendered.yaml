@@ -184,6 +184,8 @@ spec:
         app.kubernetes.io/component: all-in-one
         app.kubernetes.io/instance: runnel
         app.kubernetes.io/name: runnel
+      annotations:
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       serviceAccountName: runnel
       # Only the actuator talks to Kubernetes.

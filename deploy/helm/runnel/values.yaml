@@ -1,3 +1,33 @@
+# Whom the pools serve: https://github.com/ORGANIZATION, .../OWNER/REPOSITORY or .../enterprises/NAME.
+githubConfigUrl: ""
+# An existing Secret with ARC's keys: github_token, or github_app_id and github_app_private_key. It goes to the
+# first of config.fleets. Outside the distributed shape, Runnel then makes its own admin token.
+githubConfigSecret: ""
+# Scale sets, as NAME: the spec of a RunnerPool, which may also have a namespace (default: the release's).
+# maxRunners is 10 unless given, and scaleSet and template are empty.
+pools: {}
+
+hub:
+  # To join a hub: its URL, and an existing Secret whose key "token" has this cluster's token. Set cluster too.
+  url: ""
+  secret: ""
+  # The key of that Secret with the certificate of a private CA, if the hub needs one.
+  caKey: ""
+  # Namespaces to serve besides those of pools. With neither, all that the hub's fleets have.
+  namespaces: []
+  # To be a hub: these two are made if config.hub.clusters lists a cluster.
+  service:
+    type: ClusterIP
+    port: 80
+    annotations: {}
+    loadBalancerSourceRanges: []
+  ingress:
+    enabled: false
+    className: ""
+    host: ""
+    tlsSecret: ""
+    annotations: {}
+
 # allInOne:    one pod with every role, and the embedded broker on a volume.
 # distributed: ingest, scaler and actuator apart and replicated, on your Kafka.
 # actuator:    only an actuator, which adds this cluster to a Runnel that runs elsewhere.
@@ -32,7 +62,7 @@ config:
         - ${file:/secrets/runnel/github_webhook_secret_token}
 
 # Existing Secrets, as FOLDER: SECRET. Each is mounted at /secrets/FOLDER. The chart creates none.
-# Of one that holds a webhook secret, the scaler and the actuator get only the other keys that config or env names.
+# Of one that holds a webhook secret or a hub's token, the scaler and the actuator get only the other keys that config or env names.
 secrets:
   runnel: runnel
 
@@ -73,6 +103,18 @@ ingress:
   tlsSecret: ""
   annotations: {}
 
+# Closes Runnel's pods to all but these peers, which are written as in a NetworkPolicy.
+networkPolicy:
+  enabled: false
+  # Such as Prometheus. Probes, kubectl exec and port-forward need no entry.
+  adminFrom: []
+  # Anyone, while the list is empty.
+  webhookFrom: []
+  hubFrom: []
+  # Rules for outbound traffic, which is free while there are none. Runnel needs DNS, the API server, and GitHub,
+  # Kafka or its hub.
+  egress: []
+
 # The first two need the Prometheus Operator, and the third Grafana's dashboard sidecar.
 monitoring:
   serviceMonitor: false
@@ -85,6 +127,8 @@ pod:
   annotations: {}
   labels: {}
   env: []
+  volumes: []
+  volumeMounts: []
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -102,6 +146,8 @@ pod:
     limits: {memory: 1Gi}
 
 allInOne:
+  # This pod has the only broker, so Karpenter should not move it to save a node.
+  annotations: {karpenter.sh/do-not-disrupt: "true"}
   storage: {size: 20Gi, className: ""}
   resources:
     requests: {cpu: 250m, memory: 768Mi}

@@ -45,9 +45,13 @@ app.kubernetes.io/component: {{ eq $.Values.shape "allInOne" | ternary "all-in-o
 {{- end -}}
 {{- end }}
 
+{{- define "runnel.servesHub" -}}
+{{- if and (ne .Values.shape "actuator") (dig "hub" "clusters" list .Values.config) }}yes{{ end -}}
+{{- end }}
+
 {{/* The namespaces that Runnel will watch, as JSON. None stands for all. */}}
 {{- define "runnel.namespaces" -}}
-{{- $names := list -}}
+{{- $names := ternary .Values.hub.namespaces list (not (empty .Values.hub.url)) -}}
 {{- $all := false -}}
 {{- range .Values.config.fleets -}}
   {{- range .namespaces -}}

@@ -1,6 +1,6 @@
 {{/*
 What the pods of one part are given, as JSON with config, env and secrets: (list $ "scaler").
-Only ingest gets the webhook secrets, be they in the configuration, a variable or a mounted Secret.
+Only ingest gets the webhook secrets and the hub's, be they in the configuration, a variable or a mounted Secret.
 A secret is {name} if it is mounted whole, and {name, keys} otherwise.
 */}}
 {{- define "runnel.given" -}}
@@ -11,6 +11,8 @@ A secret is {name} if it is mounted whole, and {name, keys} otherwise.
 {{- $withheld := list -}}
 {{- if has (last .) (list "scaler" "actuator") -}}
   {{- $withheld = list "${GITHUB_WEBHOOK_SECRET_TOKEN}" -}}
+  {{- $withheld = append $withheld (toJson $config.hub) -}}
+  {{- $_ := unset $config "hub" -}}
   {{- range $config.fleets -}}
     {{- $withheld = concat $withheld (.webhookSecrets | default list) -}}
     {{- $_ := unset . "webhookSecrets" -}}

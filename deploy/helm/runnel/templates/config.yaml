@@ -1,6 +1,7 @@
+{{- include "runnel.expand" . }}
 {{- $external := dig "kafka" "bootstrapServers" "" .Values.config }}
-{{- if and (ne .Values.shape "allInOne") (not $external) }}
-  {{- fail (printf "shape %s has no broker of its own. Set config.kafka.bootstrapServers." .Values.shape) }}
+{{- if and (ne .Values.shape "allInOne") (not $external) (not .Values.hub.url) }}
+  {{- fail (printf "shape %s has no broker of its own. Set config.kafka.bootstrapServers, or hub.url to join a hub." .Values.shape) }}
 {{- end }}
 {{- if and $external (not .Values.cluster) }}
   {{- fail "Other clusters may share your Kafka, so this one needs a name. Set cluster." }}

@@ -1,3 +1,4 @@
+{{- include "runnel.expand" . }}
 {{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount

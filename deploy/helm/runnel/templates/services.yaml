@@ -1,3 +1,4 @@
+{{- include "runnel.expand" . }}
 {{- $alone := eq .Values.shape "allInOne" }}
 # Every pod, ready or not: for scraping, and to name a StatefulSet's pods.
 apiVersion: v1
@@ -25,27 +26,30 @@ spec:
   ports:
     - {name: admin, port: 8080, targetPort: admin}
 {{- end }}
-{{- if include "runnel.takesWebhooks" . }}
+{{- $open := dict }}
+{{- if include "runnel.takesWebhooks" . }}{{ $_ := set $open "webhook" .Values.service }}{{ end }}
+{{- if include "runnel.servesHub" . }}{{ $_ := set $open "hub" .Values.hub.service }}{{ end }}
+{{- range $port, $service := $open }}
 ---
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "runnel.metadata" (list $ "-webhook") | nindent 2 }}
-  {{- with .Values.service.annotations }}
+  {{- include "runnel.metadata" (list $ (printf "-%s" $port)) | nindent 2 }}
+  {{- with .annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  type: {{ .Values.service.type }}
+  type: {{ .type }}
   {{- if $alone }}
   # The one pod can store webhooks even while its actuator is not ready.
   publishNotReadyAddresses: true
   {{- end }}
-  {{- with .Values.service.loadBalancerSourceRanges }}
+  {{- with .loadBalancerSourceRanges }}
   loadBalancerSourceRanges: {{ toJson . }}
   {{- end }}
   selector:
     {{- include "runnel.selector" (list $ "ingest") | nindent 4 }}
   ports:
-    - {name: webhook, port: {{ .Values.service.port }}, targetPort: webhook}
+    - {name: {{ $port }}, port: {{ .port }}, targetPort: {{ $port }}}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- include "runnel.expand" . }}
 {{- range $part := include "runnel.parts" . | fromJsonArray }}
 {{- $whole := eq $part "allInOne" }}
 {{- $roles := ternary (list "ingest" "scaler" "actuator") (list $part) $whole }}
@@ -8,6 +9,7 @@
 {{- $selector := include "runnel.selector" (list $ $part) }}
 {{- $actuator := has "actuator" $roles }}
 {{- $webhooks := and (has "ingest" $roles) (include "runnel.takesWebhooks" $) }}
+{{- $hub := and (has "ingest" $roles) (include "runnel.servesHub" $) }}
 {{- $stateful := has "scaler" $roles }}
 ---
 apiVersion: apps/v1
@@ -69,6 +71,21 @@ spec:
             {{- if $webhooks }}
             - --webhook-addr=:8000
             {{- end }}
+            {{- if $hub }}
+            - --hub-addr=:8001
+            {{- end }}
+            {{- with $.Values.hub }}
+            {{- if .url }}
+            - --hub={{ .url }}
+            - --hub-token-file=/secrets/hub/token
+            {{- with .caKey }}
+            - --hub-ca-file=/secrets/hub/{{ . }}
+            {{- end }}
+            {{- with .namespaces }}
+            - --hub-namespaces={{ join "," . }}
+            {{- end }}
+            {{- end }}
+            {{- end }}
             - --log-format={{ $.Values.logFormat }}
             {{- if and $actuator $.Values.cluster }}
             - --cluster={{ $.Values.cluster }}
@@ -95,6 +112,9 @@ spec:
             - {name: admin, containerPort: 8080}
             {{- if $webhooks }}
             - {name: webhook, containerPort: 8000}
+            {{- end }}
+            {{- if $hub }}
+            - {name: hub, containerPort: 8001}
             {{- end }}
           startupProbe:
             httpGet: {path: /healthz, port: admin}
@@ -129,7 +149,13 @@ spec:
             {{- range $folder, $secret := $given.secrets }}
             - {name: secret-{{ $folder }}, mountPath: /secrets/{{ $folder }}, readOnly: true}
             {{- end }}
+            {{- with $pod.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
+        {{- with $pod.volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         - name: config
           configMap: {name: {{ include "runnel.name" $ }}{{ include "runnel.configSuffix" (list $ $part) }}}
         - name: tmp

@@ -165,21 +165,21 @@ public final class Actuator implements AutoCloseable {
     return findings;
   }
 
-  /**
-   * The pool's last probe, after starting one if asked; null if it has had none. Throws an
-   * IllegalArgumentException, fit to show.
-   */
+  /** Throws an IllegalArgumentException, fit to show. */
   @Internal
-  public @Nullable Probe probe(String pool, boolean start) {
+  public Probe startProbe(String pool) {
     Pools known = pools;
     if (known == null) {
       throw new IllegalArgumentException("The actuator has no cluster. runnel doctor says why.");
     }
-    PoolLoop loop = known.named(pool);
-    if (start) {
-      loop.startProbe();
-    }
-    return loop.probe();
+    return known.named(pool).startProbe();
+  }
+
+  /** The last one of each pool. */
+  @Internal
+  public List<Probe> probes() {
+    Pools known = pools;
+    return known == null ? List.of() : known.probes();
   }
 
   /** Leaves every pool as it is, and hands the Lease on. */

@@ -122,9 +122,10 @@ final class PoolLoop {
   }
 
   /** Starts one, unless one is under way. Throws an IllegalArgumentException, fit to show. */
-  synchronized void startProbe() {
-    if (probe != null && !probe.isDone()) {
-      return;
+  synchronized Probe startProbe() {
+    Probe last = probe;
+    if (last != null && !last.isDone()) {
+      return last;
     }
     Means site = means;
     Declaration pool =
@@ -145,10 +146,12 @@ final class PoolLoop {
       throw new IllegalArgumentException(
           "This actuator stands by, or is a dry run. Ask the one that holds the Lease.");
     }
-    probe = new Probe(site, installation.name(), pool);
-    Thread thread = new Thread(probe, "probe");
+    Probe next = new Probe(site, installation.name(), pool);
+    Thread thread = new Thread(next, "probe");
     thread.setDaemon(true);
     thread.start();
+    probe = next;
+    return next;
   }
 
   private void run() {

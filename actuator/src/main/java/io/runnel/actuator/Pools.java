@@ -10,11 +10,13 @@ import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.template.Anchor;
+import io.runnel.actuator.template.Probe;
 import io.runnel.schemas.PoolId;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -134,6 +136,10 @@ final class Pools implements Cluster.Listener, AutoCloseable {
               + ".");
     }
     return found.get(0);
+  }
+
+  List<Probe> probes() {
+    return all().map(PoolLoop::probe).filter(Objects::nonNull).toList();
   }
 
   void wakeAll() {

@@ -103,6 +103,26 @@ class AdminDocsTest {
   }
 
   @Test
+  void aProbeOfAScaleSetPassesEachStepAndFitsItsDescription() throws Exception {
+    Shell.Result probe = new Shell().run("doctor --probe on-demand --server " + runnel.url());
+
+    assertThat(
+            probe
+                .out()
+                .lines()
+                .limit(5)
+                .map(line -> line.replaceFirst(":.*", "").replaceAll(" +", " ")))
+        .containsExactly(
+            "ok credential", "ok scale set", "ok registration", "ok pod", "ok removal");
+    assertThat(probe.exitCode()).isZero();
+    assertFits("/api/v1/probes", runnel.get("/api/v1/probes"), 200);
+    assertThat(new Shell().run("doctor --probe build-arm --server " + runnel.url()).err())
+        .contains("Name a pool with a template");
+    assertThat(new Shell().run("doctor --probe --server " + runnel.url()).err())
+        .contains("Name one of", "local/ci/gpu");
+  }
+
+  @Test
   void aMissingOrUndescribedFieldWouldNotFit() {
     JsonNode schema =
         description.at("/components/responses/Problem/content/application~1json/schema");
@@ -153,6 +173,7 @@ class AdminDocsTest {
         .isSubsetOf(
             "runnel_ingest_updates_total",
             "runnel_actuator_actions_total",
+            "runnel_hub_requests_total",
             "runnel_actuator_unreadable_commands_total");
     assertThat(scrape).doesNotContain("acme/app", "fourth");
   }

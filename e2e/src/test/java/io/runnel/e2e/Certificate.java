@@ -26,7 +26,7 @@ record Certificate(String pem, String keyPem, SSLContext server) {
             "-dname",
             "CN=" + name,
             "-ext",
-            "san=ip:" + Loopback.HOST,
+            "san=ip:" + Loopback.HOST + ",ip:" + RealProxy.THIS_HOST,
             "-keystore",
             file,
             "-storepass",

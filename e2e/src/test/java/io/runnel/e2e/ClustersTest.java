@@ -18,6 +18,7 @@ import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Reason;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,12 +28,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * One fleet over two control planes, each with an actuator process of its own. Cluster a is
- * preferred. The stories share the processes, which are slow to start, and each has its own pools.
+ * One fleet over three control planes, with each link between them. Cluster a is preferred, and
+ * then b; each has an actuator process of its own. Cluster c has the rest of Runnel. Over the hub
+ * that is all in one, with TLS, and a reaches it only through a proxy. The stories share the
+ * processes, which are slow to start, and each has its own pools.
  */
 @Order(5)
 class ClustersTest {
@@ -48,17 +52,31 @@ class ClustersTest {
   private final InetSocketAddress brokerAddress = Loopback.address(Loopback.freePort());
   private StandInKubelet kubeletB;
   private EmbeddedBroker broker;
+  private RealProxy proxy;
+  private RunnelProcess core;
   private RunnelProcess actuatorA;
   private AdminApi admin;
 
-  @Test
-  void jobsSpillFailOverDrainAndOutlastKafka() throws IOException {
-    start();
+  enum Link {
+    KAFKA,
+    HUB
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void jobsSpillFailOverDrainAndOutlastTheirLink(Link link) throws Exception {
+    start(link);
 
     jobsThatAClusterCannotScheduleSpillToTheOther();
     kubeletA.addNode(20);
-    reservationsLeaveASilentCluster();
-    anOutageOfKafkaShrinksNoPoolAndLosesNoJob();
+    reservationsLeaveASilentCluster(() -> actuatorA.signal("STOP"), () -> actuatorA.signal("CONT"));
+    if (link == Link.KAFKA) {
+      anOutageShrinksNoPoolAndLosesNoJob(broker::close, this::startBroker);
+    } else {
+      assertThat(proxy.log()).contains("CONNECT " + RealProxy.THIS_HOST);
+      reservationsLeaveASilentCluster(proxy::close, proxy::start);
+      anOutageShrinksNoPoolAndLosesNoJob(core::kill, () -> core.start().awaitReady());
+    }
     aDrainedClusterFinishesItsJobAndTakesNoMore();
 
     assertThat(github.jobs().interruptions()).isEmpty();
@@ -74,35 +92,37 @@ class ClustersTest {
     finish(jobs, "spill");
   }
 
-  private void reservationsLeaveASilentCluster() {
+  private void reservationsLeaveASilentCluster(Runnable cut, Runnable mend) {
     List<Long> jobs = oneRunningAndThreeReservedInA("silent");
     int startedInA = kubeletA.started().size();
 
-    actuatorA.signal("STOP");
+    cut.run();
     awaitRunning(jobs);
     awaitSizes("silent", 1, 3);
     assertThat(pool("a", "silent").available()).isFalse();
 
-    actuatorA.signal("CONT");
+    mend.run();
     await().untilAsserted(() -> assertThat(pool("a", "silent").available()).isTrue());
     await().untilAsserted(() -> assertThat(podsInA("silent")).isEqualTo(1));
     assertThat(kubeletA.started()).hasSize(startedInA);
     finish(jobs, "silent");
   }
 
-  private void anOutageOfKafkaShrinksNoPoolAndLosesNoJob() throws IOException {
+  private void anOutageShrinksNoPoolAndLosesNoJob(Runnable stop, Runnable restart) {
     List<Long> jobs = new ArrayList<>(queue("outage", 2));
     awaitRunning(jobs);
     awaitSizes("outage", 2, 0);
     long silences = silences();
     long deregistrations = github.calls().count(Call.DELETE_RUNNER);
 
-    broker.close();
+    stop.run();
     jobs.addAll(queue("outage", 2));
     await().during(CLUSTER_TIMEOUT.plusSeconds(2)).until(() -> podsInA("outage") == 2);
-    assertThat(hook.deliveries()).filteredOn(delivery -> delivery.statusCode() == 503).hasSize(2);
+    assertThat(hook.deliveries())
+        .filteredOn(delivery -> delivery.statusCode() / 100 != 2)
+        .hasSize(2);
     assertThat(admin.isReady()).isFalse();
-    startBroker();
+    restart.run();
 
     awaitRunning(jobs);
     awaitSizes("outage", 4, 0);
@@ -128,6 +148,10 @@ class ClustersTest {
     finish(jobs, "drain");
     assertThat(drain.join().exitCode()).isZero();
     await().untilAsserted(() -> assertThat(podsInA("drain")).isZero());
+
+    Program.runnel().output("drain", "--cluster", "b", "--wait", "--server", admin.url());
+    awaitRunning(queue("drain", 1));
+    await().untilAsserted(() -> assertThat(pool("c", "drain").running()).isOne());
   }
 
   private List<Long> oneRunningAndThreeReservedInA(String pool) {
@@ -147,50 +171,87 @@ class ClustersTest {
     return jobs;
   }
 
-  private void start() throws IOException {
-    startBroker();
-    bed.own(() -> broker.close());
-    ControlPlane planeB = bed.own(TestClusters.start());
-    planeB.apply("default", Testbed.read(Testbed.ROOT.resolve("deploy/crds/runnerpools.yaml")));
+  private void start(Link link) throws Exception {
+    ControlPlane planeB = anotherPlane();
+    ControlPlane planeC = anotherPlane();
     String namespaceB = planeB.newNamespace("b");
+    String namespaceC = planeC.newNamespace("c");
     kubeletB = bed.kubelet(planeB, namespaceB, github);
     kubeletA.addNode(2);
     kubeletB.addNode(20);
+    bed.kubelet(planeC, namespaceC, github).addNode(2);
     Path config =
         bed.config(
             "adoptionHold: 0s, unschedulableTimeout: 3s, clusterTimeout: "
                 + Durations.format(CLUSTER_TIMEOUT),
-            FleetYaml.of("cloud", github, namespaceA + ", " + namespaceB)
+            FleetYaml.of("cloud", github, String.join(", ", namespaceA, namespaceB, namespaceC))
                 .with(
                     "pull: {interval: 1s, hooks: [{organization: acme, id: " + hook.id() + "}]}"));
     for (String pool : POOLS) {
-      planeA.apply(namespaceA, PoolYaml.template(pool, "maxRunners: 10, priority: 1"));
-      planeB.apply(namespaceB, PoolYaml.template(pool, "maxRunners: 10"));
+      planeA.apply(namespaceA, PoolYaml.template(pool, "maxRunners: 10, priority: 2"));
+      planeB.apply(namespaceB, PoolYaml.template(pool, "maxRunners: 10, priority: 1"));
     }
-    Function<String, RunnelProcess> runnel =
-        name -> bed.process(name, config).with("--kafka", broker.bootstrapServers());
-    RunnelProcess core = runnel.apply("core").roles("ingest,scaler").start();
-    actuatorA =
-        runnel.apply("actuator-a").roles("actuator").serving(planeA, "a", namespaceA).start();
-    runnel
-        .apply("actuator-b")
-        .roles("actuator")
-        .serving(planeB, "b", namespaceB)
-        .start()
-        .awaitReady();
-    actuatorA.awaitReady();
-    admin = core.awaitReady().admin();
+    planeC.apply(namespaceC, PoolYaml.template("drain", "maxRunners: 10"));
+
+    core = bed.process("core", config).serving(planeC, "c", namespaceC);
+    RunnelProcess actuatorB;
+    if (link == Link.KAFKA) {
+      startBroker();
+      bed.own(() -> broker.close());
+      Function<String, RunnelProcess> actuator =
+          name -> bed.process(name, config).roles("actuator").with("--kafka", brokers());
+      core.with("--kafka", brokers());
+      actuatorA = actuator.apply("actuator-a").serving(planeA, "a", namespaceA);
+      actuatorB = actuator.apply("actuator-b").serving(planeB, "b", namespaceB);
+    } else {
+      Certificate certificate = Certificate.of("hub", bed.dir());
+      String authority = bed.file("hub.crt", certificate.pem()).toString();
+      bed.file("hub.key", certificate.keyPem());
+      bed.withHub(
+          config,
+          "tls: {certFile: hub.crt, keyFile: hub.key}, clusters: [{name: a, token: %s}, {name: b, token: %s}]"
+              .formatted(Testbed.hubToken("a"), Testbed.hubToken("b")));
+      int port = Loopback.freePort();
+      proxy = bed.own(new RealProxy(bed, port));
+      core.with("--embedded-kafka-addr", brokers(), "--hub-addr", Loopback.HOST + ":" + port);
+      actuatorA =
+          bed.joining("https://" + RealProxy.THIS_HOST + ":" + port, planeA, "a", namespaceA)
+              .with("--hub-ca-file", authority)
+              .withVariable("HTTPS_PROXY", proxy.url());
+      actuatorB =
+          bed.joining("https://" + Loopback.HOST + ":" + port, planeB, "b", namespaceB)
+              .with("--hub-ca-file", authority);
+    }
+    Stream.of(core, actuatorA, actuatorB)
+        .map(RunnelProcess::start)
+        .toList()
+        .forEach(RunnelProcess::awaitReady);
+    admin = core.admin();
     hook.deliverTo(core.webhookUrl("cloud"), FleetYaml.secretOf("cloud"));
     await()
         .untilAsserted(
             () ->
                 assertThat(admin.pools())
-                    .hasSize(2 * POOLS.size())
+                    .hasSize(2 * POOLS.size() + 1)
                     .allMatch(AdminApi.Pool::available));
   }
 
-  private void startBroker() throws IOException {
-    broker = EmbeddedBroker.start(bed.dir().resolve("kafka"), brokerAddress);
+  private ControlPlane anotherPlane() {
+    ControlPlane plane = bed.own(TestClusters.start());
+    plane.apply("default", Testbed.read(Testbed.ROOT.resolve("deploy/crds/runnerpools.yaml")));
+    return plane;
+  }
+
+  private String brokers() {
+    return Loopback.HOST + ":" + brokerAddress.getPort();
+  }
+
+  private void startBroker() {
+    try {
+      broker = EmbeddedBroker.start(bed.dir().resolve("kafka"), brokerAddress);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private List<Long> queue(String pool, int jobs) {
@@ -245,7 +306,7 @@ class ClustersTest {
   }
 
   private long silences() {
-    return Recorded.in(broker.bootstrapServers(), bed.topicPrefix(), "cloud").changes().stream()
+    return Recorded.in(brokers(), bed.topicPrefix(), "cloud").changes().stream()
         .filter(change -> change.reason() == Reason.CLUSTER_SILENT)
         .count();
   }

@@ -1,5 +1,6 @@
 package io.runnel.e2e;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 
@@ -22,5 +23,25 @@ final class Figures {
 
   static double secondsSince(long nanos) {
     return (System.nanoTime() - nanos) / 1e9;
+  }
+
+  /** What these processes take together over the next seconds. */
+  static double percentOfACore(int seconds, long... pids) throws InterruptedException {
+    long before = cpuMillis(pids);
+    Thread.sleep(1000L * seconds);
+    return (cpuMillis(pids) - before) / (10.0 * seconds);
+  }
+
+  static long cpuMillis(long... pids) {
+    return Arrays.stream(pids)
+        .map(
+            pid ->
+                ProcessHandle.of(pid)
+                    .orElseThrow()
+                    .info()
+                    .totalCpuDuration()
+                    .orElseThrow()
+                    .toMillis())
+        .sum();
   }
 }

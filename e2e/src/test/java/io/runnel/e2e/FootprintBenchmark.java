@@ -50,9 +50,7 @@ class FootprintBenchmark {
     Figures.judge(ready <= 10, "ready with 100 pools in %.1f s (target 10)", ready);
 
     Thread.sleep(120_000); // Until the compiler has settled.
-    Duration before = cpu(runnel);
-    Thread.sleep(30_000);
-    double share = cpu(runnel).minus(before).toMillis() / 300.0;
+    double share = Figures.percentOfACore(30, runnel.pid());
     Figures.judge(share < 3, "idle: %.1f%% of a core (target 3%%)", share);
     Figures.judge(
         residentMegabytes(runnel) <= 512,
@@ -92,10 +90,6 @@ class FootprintBenchmark {
       }
     }
     return heaps;
-  }
-
-  private static Duration cpu(RunnelProcess runnel) {
-    return ProcessHandle.of(runnel.pid()).orElseThrow().info().totalCpuDuration().orElseThrow();
   }
 
   private static long residentMegabytes(RunnelProcess runnel) throws IOException {

@@ -11,7 +11,9 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -24,6 +26,7 @@ final class RunnelProcess implements AutoCloseable {
   private final String webhookAddress = freeAddress();
   private final String adminAddress = freeAddress();
   private final List<String> flags = new ArrayList<>();
+  private final Map<String, String> variables = new HashMap<>();
   private String javaOptions;
   private ChildProcess child;
 
@@ -45,6 +48,11 @@ final class RunnelProcess implements AutoCloseable {
 
   RunnelProcess with(String... more) {
     flags.addAll(List.of(more));
+    return this;
+  }
+
+  RunnelProcess withVariable(String name, String value) {
+    variables.put(name, value);
     return this;
   }
 
@@ -93,6 +101,7 @@ final class RunnelProcess implements AutoCloseable {
             .in(dir)
             .builder(
                 Stream.of(List.of("run"), flags, List.of(more)).flatMap(List::stream).toArray());
+    builder.environment().putAll(variables);
     child = ChildProcess.start(builder, dir.resolve(name + ".log"));
     return this;
   }

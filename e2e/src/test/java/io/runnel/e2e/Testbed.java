@@ -160,8 +160,35 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
 
   /** The same, with no word on Kafka yet. */
   RunnelProcess process(String name, Path config) {
+    return process(name).with("--config", config.toString(), "--topic-prefix", topicPrefix);
+  }
+
+  /** An actuator with nothing but a hub's URL and its cluster's {@link #hubToken}. */
+  RunnelProcess joining(String hub, ControlPlane plane, String cluster, String namespace) {
+    return process("actuator-" + cluster)
+        .roles("actuator")
+        .serving(plane, cluster, namespace)
+        .with(
+            "--hub",
+            hub,
+            "--hub-token-file",
+            file(cluster + ".token", hubToken(cluster)).toString(),
+            "--hub-namespaces",
+            namespace);
+  }
+
+  static String hubToken(String cluster) {
+    return "the-token-with-which-this-cluster-joins-" + cluster;
+  }
+
+  /** Adds a section {@code hub} to the configuration, with these members of a YAML flow mapping. */
+  Path withHub(Path config, String members) {
+    return file("runnel.yaml", read(config) + "hub: {" + members + "}\n");
+  }
+
+  private RunnelProcess process(String name) {
     var process = own(new RunnelProcess(name, dir));
     processes.add(process);
-    return process.with("--config", config.toString(), "--topic-prefix", topicPrefix);
+    return process;
   }
 }

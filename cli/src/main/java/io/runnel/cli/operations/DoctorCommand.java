@@ -11,7 +11,6 @@ import io.runnel.schemas.Internal;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -54,9 +53,7 @@ public final class DoctorCommand extends ClientCommand {
   private int probe(Console console, String pool) throws InterruptedException {
     AdminClient client = client();
     Probing probing = client.post("probes", new Probing.Order(pool), Probing.class);
-    for (int printed = 0;
-        ;
-        probing = client.get("probe", Map.of("pool", probing.pool()), Probing.class)) {
+    for (int printed = 0; ; probing = again(client, probing)) {
       for (; !json && printed < probing.steps().size(); printed++) {
         print(console, probing.steps().get(printed));
       }
@@ -72,6 +69,16 @@ public final class DoctorCommand extends ClientCommand {
       summarize(console, steps.findings());
     }
     return steps.healthy() ? 0 : 1;
+  }
+
+  private static Probing again(AdminClient client, Probing earlier) throws InterruptedException {
+    return client.get("probes", Probing.All.class).probes().stream()
+        .filter(it -> it.pool().equals(earlier.pool()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Failure.failed(
+                    "The actuator has restarted, or the pool has gone. The pool removes what the probe made."));
   }
 
   private Findings examine(AdminClient client) throws InterruptedException {

@@ -1,5 +1,9 @@
 package io.runnel.cli.admin;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+
 import io.runnel.cli.api.Json;
 import io.runnel.cli.api.Problem;
 import io.runnel.scaler.NotReadyException;
@@ -69,7 +73,11 @@ public final class AdminServer implements AutoCloseable {
             at(path).handler(context -> send(context, new Answer(200, file.type(), file.text()))));
     // Routes are tried in order, so all that follow are behind the guard.
     router.route().handler(this::admit).failureHandler(context -> send(context, refusal(context)));
-    new Operations(backend).routes().forEach(this::serve);
+    List<Route> routes = new Operations(backend).routes();
+    routes.forEach(this::serve);
+    routes.stream()
+        .collect(groupingBy(Route::path, mapping(route -> route.method().name(), joining(", "))))
+        .forEach(this::refuseOtherMethods);
     router.route().handler(context -> context.fail(new Refusal(404, NOTHING_HERE)));
     router.errorHandler(400, context -> send(context, Answer.problem(400, MALFORMED)));
   }
@@ -157,11 +165,14 @@ public final class AdminServer implements AutoCloseable {
                   context.request().remoteAddress().hostAddress());
           offLoop(context, () -> Answer.json(route.status(), route.answer().apply(call)));
         });
-    at(route.path())
+  }
+
+  private void refuseOtherMethods(String path, String allowed) {
+    at(path)
         .handler(
             context -> {
-              context.response().putHeader("Allow", route.method().name());
-              throw new Refusal(405, "Use " + route.method() + " here.");
+              context.response().putHeader("Allow", allowed);
+              throw new Refusal(405, "Use " + allowed.replace(",", " or") + " here.");
             });
   }
 

@@ -55,7 +55,7 @@ final class Operations {
             call -> past.activity(known(call.part("fleet")), call)),
         Route.get(
             "/api/v1/fleets/:fleet/moment", call -> past.moment(known(call.part("fleet")), call)),
-        Route.get("/api/v1/probe", call -> probes.show(call.parameter("pool").orElse(""), false)),
+        Route.get("/api/v1/probes", call -> probes.list()),
         Route.post("/api/v1/probes", probes::start),
         Route.post("/api/v1/drains", this::drain));
   }

@@ -1,5 +1,6 @@
 package io.runnel.cli.admin;
 
+import io.runnel.actuator.Actuator;
 import io.runnel.actuator.template.Probe;
 import io.runnel.cli.api.Json;
 import io.runnel.cli.api.Probing;
@@ -17,26 +18,29 @@ import tools.jackson.core.JacksonException;
 /** The actuator's steps of a probe, and after the first of them how the pool hears of jobs. */
 record Probes(Backend backend, Function<String, Status> status) {
   Probing start(Call call) {
+    Probing.Order order;
     try {
-      Probing.Order order = Json.MAPPER.readValue(call.body(), Probing.Order.class);
-      return show(order == null ? "" : Objects.toString(order.pool(), ""), true);
+      order = Json.MAPPER.readValue(call.body(), Probing.Order.class);
     } catch (JacksonException e) {
       throw new Refusal(400, "Send {\"pool\": NAME}.");
     }
+    return show(actuator().startProbe(order == null ? "" : Objects.toString(order.pool(), "")));
   }
 
-  Probing show(String pool, boolean start) {
-    Probe probe =
-        backend
-            .actuator()
-            .orElseThrow(
-                () ->
-                    new Unavailable(
-                        "This process has no actuator. Ask the one in the pool's cluster."))
-            .probe(pool, start);
-    if (probe == null) {
-      throw new Refusal(404, "That pool has had no probe since this process started.");
-    }
+  Probing.All list() {
+    return new Probing.All(actuator().probes().stream().map(this::show).toList());
+  }
+
+  private Actuator actuator() {
+    return backend
+        .actuator()
+        .orElseThrow(
+            () ->
+                new Unavailable(
+                    "This process has no actuator. Ask the one in the pool's cluster."));
+  }
+
+  private Probing show(Probe probe) {
     boolean done = probe.isDone();
     List<Finding> steps = new ArrayList<>(probe.steps());
     if (!steps.isEmpty()) {

@@ -10,4 +10,7 @@ public record Probing(String pool, boolean done, List<Finding> steps) {
   /** The body that starts one. The empty name stands for the only pool. */
   @Internal
   public record Order(String pool) {}
+
+  @Internal
+  public record All(List<Probing> probes) {}
 }
