@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -36,6 +37,7 @@ class SetFaultRunTest {
       Boolean.parseBoolean(System.getProperty("runnel.set.webhooks", "true"));
   private static final int JOBS_PER_KILL = Math.max(20, JOBS / 12);
   private static final int MAX_RUNNERS = 15;
+  private static final int CALLS_TO_LOG_IN = 5;
 
   @RegisterExtension final Testbed bed = new Testbed();
 
@@ -83,9 +85,15 @@ class SetFaultRunTest {
         .as("pods, of which a drain or a kill may waste a pool's worth")
         .isLessThan(JOBS + JOBS / 20 + MAX_RUNNERS);
     long rest = github.calls().toRestApi() - restBefore;
-    if (JOBS >= 1000) {
-      assertThat(rest).as("REST calls").isLessThanOrEqualTo(JOBS / 20);
-    }
+    Figures.print(
+        "REST calls since the start: %s",
+        Stream.of(Call.values())
+            .filter(call -> call.isRest() && github.calls().count(call) > 0)
+            .map(call -> call + " " + github.calls().count(call))
+            .toList());
+    assertThat(rest)
+        .as("REST calls, which a start or a revoked token costs, and no job")
+        .isLessThanOrEqualTo(CALLS_TO_LOG_IN * (kills + ingests.size() + actuators.size()));
     System.out.printf(
         "One set, seed %d, webhooks %s: %d jobs, pods %s, %d kills, %d REST calls (%.3f a job), %d sessions, %d refreshes; handover in %d ms%n",
         Testbed.SEED,
