@@ -12,6 +12,7 @@ import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.work.Backoff;
 import io.runnel.actuator.work.Loop;
+import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
@@ -81,6 +82,7 @@ final class Status {
   private final boolean inCluster;
   private final Backoff backoff = new Backoff(ofMinutes(1));
   private Readiness shown = Readiness.READY;
+  private boolean wasShown;
   private boolean shownOverwritten;
   private String shownUnknown = "";
   private @Nullable Integer announced;
@@ -99,12 +101,16 @@ final class Status {
     Declaration pool = summary.pool();
     Readiness readiness = withUnknownFields(pool, found, now);
     if (!readiness.equals(shown)) {
-      if (!readiness.isReady() && !readiness.equals(Readiness.HOLDING)) {
+      // A new set has no session for a moment, which is no news.
+      boolean opening =
+          !wasShown && summary.order() != null && summary.order().reason() == Reason.SET_UNHEARD;
+      if (!readiness.isReady() && !readiness.equals(Readiness.HOLDING) && !opening) {
         LOG.warn("{}: {}", pool, readiness.message());
         event(pool, "Warning", readiness.reason(), readiness.message(), now);
       }
       shown = readiness;
     }
+    wasShown |= summary.order() != null;
     String overwritten = summary.overwritten();
     if (overwritten != null && !shownOverwritten) {
       LOG.warn("{}: {} {}", pool, overwritten, Summary.OVERWRITTEN_FIX);

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.runnel.cli.api.Json;
 import io.runnel.cli.released.Promises;
 import io.runnel.cli.released.PublicClasses;
+import io.runnel.cli.released.Settings;
 import io.runnel.schemas.Internal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
 
 /** A program written against a release keeps working. See docs/releases.md. */
 public class ReleasedOfferTest {
@@ -69,6 +72,34 @@ public class ReleasedOfferTest {
                 "runnel_actuator_actions",
                 "runnel_actuator_unreadable_commands"))
         .allMatch(name -> code.indexOf(name) >= 0);
+  }
+
+  @Test
+  void theChartTakesTheKeysOfTheConfigurationAndNoOthers() throws IOException {
+    JsonNode schema =
+        Json.MAPPER.readTree(
+            Path.of(System.getProperty("runnel.root"), "deploy/helm/runnel/values.schema.json"));
+
+    assertThat(keysOf(schema.at("/properties/config"), "", schema))
+        .containsExactlyInAnyOrderElementsOf(
+            Settings.ofConfiguration(scratch.resolve("keys.yaml")).lines());
+  }
+
+  private static Stream<String> keysOf(JsonNode node, String path, JsonNode root) {
+    if (node.has("$ref")) {
+      return keysOf(root.at(node.get("$ref").asString().substring(1)), path, root);
+    } else if (node.has("items")) {
+      return keysOf(node.get("items"), path.replaceFirst("\\.$", "[]."), root);
+    }
+    Stream<String> keys =
+        node.has("additionalProperties")
+            ? node.path("properties").propertyNames().stream()
+            : node.at("/propertyNames/enum").valueStream().map(JsonNode::asString);
+    return keys.flatMap(
+        key ->
+            Stream.concat(
+                Stream.of(path + key),
+                keysOf(node.path("properties").path(key), path + key + ".", root)));
   }
 
   @Test

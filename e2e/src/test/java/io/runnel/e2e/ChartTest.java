@@ -119,6 +119,7 @@ class ChartTest {
             dir.resolve("values.yaml"),
             """
             config:
+              hub: {clusters: [{name: west, token: "${file:/secrets/runnel/hush_token}"}]}
               fleets:
                 - name: default
                   token: ${file:/secrets/runnel/github_token}
@@ -149,6 +150,46 @@ class ChartTest {
       assertThat(volume(pod, "secret-runnel").findValuesAsString("key"))
           .containsExactly("admin_token", "ca.crt", "github_token");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "acme/, organization, acme",
+    "acme/app, repository, acme/app",
+    "enterprises/inc, enterprise, inc"
+  })
+  void theUrlNamesTheServerAndThePoolsScope(String path, String kind, String name) {
+    List<JsonNode> objects =
+        render(
+            "runnel",
+            "ci",
+            "--set=githubConfigUrl=https://git.example.com/%s,githubConfigSecret=github,pools.big.minIdle=1"
+                .formatted(path));
+
+    assertThat(only(objects, "RunnerPool").path("spec").path(kind).asString()).isEqualTo(name);
+    JsonNode pod = only(objects, "StatefulSet").at("/spec/template/spec");
+    assertThat(configOf(objects, pod))
+        .contains("url: https://git.example.com\n")
+        .doesNotContain("webhook");
+    assertThat(pod.findValuesAsString("secretName")).containsExactly("github");
+  }
+
+  @Test
+  void aPoolOfTheChartTakesEachFieldOfTheCrdButATarget() {
+    JsonNode crd =
+        YAMLMapper.shared().readTree(Testbed.ROOT.resolve("deploy/crds/runnerpools.yaml"));
+    JsonNode schema =
+        YAMLMapper.shared().readTree(Testbed.ROOT.resolve(CHART + "/values.schema.json"));
+
+    assertThat(
+            schema
+                .at("/properties/pools/additionalProperties/propertyNames/enum")
+                .valueStream()
+                .map(JsonNode::asString)
+                .map(key -> key.replace("namespace", "targetRef")))
+        .containsExactlyInAnyOrderElementsOf(
+            crd.at("/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties")
+                .propertyNames());
   }
 
   @Test
@@ -191,6 +232,13 @@ class ChartTest {
           shape=distributed                        | Set config.kafka.bootstrapServers
           config.kafka.bootstrapServers=kafka:9092 | Set cluster
           ingress.enabled=true                     | set ingress.host
+          config.timing.clusterTimout=1m           | clusterTimout
+          pools.builders.maxRunner=3               | maxRunner
+          pools.builders.maxRunners=3              | Set githubConfigUrl
+          githubConfigUrl=https://github.com/acme  | Set githubConfigSecret
+          hub.url=https://hub,cluster=west         | set hub.secret
+          hub.ingress.enabled=true                 | config.hub.clusters
+          pools.a.organization=b,pools.a.containerMode=kubernetes | could read Runnel's Secrets
           """)
   void wrongValuesAreRefused(String value, String complaint) {
     Program.Result result = Program.helm().run("template", CHART, "--set", value);

@@ -191,6 +191,54 @@ class InstallTest {
     assertThat(kafka.topics()).isEqualTo(topics);
   }
 
+  @Test
+  void aFurtherClusterJoinsAReleaseThatWasUpgradedFromTheLastChart() throws Exception {
+    Program inCluster = helm.with("KUBECONFIG", plane.kubeconfig());
+    Path released =
+        Path.of(Program.released().command().get(0)).resolveSibling("../deploy/helm/runnel");
+    namespace("runnel", "restricted");
+    secret("runnel");
+    inCluster.output("install", "runnel", released, "-n", "runnel");
+    kubectl("apply", "--server-side", "--force-conflicts", "-f", "deploy/crds");
+    inCluster.output("upgrade", "runnel", "deploy/helm/runnel", "-n", "runnel", "--reuse-values");
+
+    secret("runnel", "hub-tokens", Map.of("west", Testbed.hubToken("west")));
+    Path values =
+        bed.file(
+            "values.yaml",
+            """
+        githubConfigUrl: %s/acme
+        githubConfigSecret: runnel
+        secrets: {hub: hub-tokens}
+        config: {hub: {clusters: [{name: west, token: "${file:/secrets/hub/west}"}]}}
+        hub: {ingress: {enabled: true, host: hub.example.com}}
+        networkPolicy: {enabled: true}
+        allInOne: {storage: {size: 50Gi}}
+        """
+                .formatted(github.url()));
+    kubectl("-n", "runnel", "delete", "statefulset", "runnel", "--cascade=orphan");
+    inCluster.output("upgrade", "runnel", "deploy/helm/runnel", "-n", "runnel", "-f", values);
+    // No kubelet makes the old pod ready, and a rolling update would wait for that.
+    kubectl("-n", "runnel", "delete", "pod", "runnel-0", "--ignore-not-found");
+    start("runnel");
+
+    namespace("west", "baseline");
+    secret("west", "hub", Map.of("token", Testbed.hubToken("west")));
+    inCluster.output(
+        "install",
+        "runnel",
+        "deploy/helm/runnel",
+        "-n",
+        "west",
+        "--set=hub.url=%s,hub.secret=hub,cluster=west".formatted(service("runnel", "runnel-hub")),
+        "--set=githubConfigUrl=https://github.com/acme,pools.builders.maxRunners=20");
+    start("west");
+    bed.kubelet(plane, "west", github).addNode(10);
+
+    long job = github.jobs().queue(JobSpec.of("acme/app", "builders"));
+    await().until(() -> github.jobs().get(job).fate() == Fate.RUNNING);
+  }
+
   private void scalesFromOneForTwoJobs(ArcObjects arc, String pool) {
     await().untilAsserted(() -> assertThat(arc.replicas(pool)).isEqualTo(1));
     github.jobs().queue(JobSpec.of("acme/app", pool));
@@ -256,7 +304,10 @@ class InstallTest {
         assertThat(endpoints(service))
             .as(service.getMetadata().getName())
             .isNotEmpty()
-            .allMatch(url -> Http.get(url.resolve("/healthz")).statusCode() == 200);
+            .allMatch(
+                url ->
+                    Http.get(url.resolve("/healthz")).statusCode()
+                        == (service.getMetadata().getName().endsWith("-hub") ? 401 : 200));
       }
     }
     return running;

@@ -8,40 +8,48 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * Runnel's image, installed by its chart on a {@link RealNode} as the manual has it. It serves the
- * namespace {@link #POOLS} and a stand-in GitHub. It is slow to start, so a class shares one.
+ * Runnel's image, installed by its chart on a {@link RealNode} as the README has it, for a stand-in
+ * GitHub. It is slow to start, so a class shares one.
  */
 final class RealInstallation implements AutoCloseable {
   static final String POOLS = "ci";
 
   private static final String SECRET = "the-webhook-secret";
 
+  private static final String README = Testbed.read(Testbed.ROOT.resolve("README.md"));
+
   // Containers have no cgroup of their own here, which the JVM would look for.
-  private static final String VALUES =
+  private static final String FOR_THIS_NODE =
       """
       image: {pullPolicy: Never}
       pod:
         env: [{name: JAVA_OPTS, value: "-XX:-UseContainerSupport -XX:TieredStopAtLevel=1"}]
+      pools:
+        builders:
+          template:
+            spec:
+              securityContext: {runAsNonRoot: true, runAsUser: 1001, seccompProfile: {type: RuntimeDefault}}
+              containers: [{%s, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+      """;
+  private static final String WITH_WEBHOOKS =
+      """
       config:
         timing: {adoptionHold: 0s}
-        fleets:
-          - name: default
-            url: %s
-            namespaces: [%s]
-            webhookSecrets: ["${file:/secrets/runnel/github_webhook_secret_token}"]
-            token: ${file:/secrets/runnel/github_token}
+        fleets: [{name: default, namespaces: [runnel, %s], webhookSecrets: [%s]}]
       """;
 
   final RealNode node;
   final StandInGitHub github;
 
+  private final Program helm = Program.helm();
   private final Path dir;
   private final RunnerService runners;
   private final String runnerService;
+  private String notes;
+  private boolean takesWebhooks;
 
   /** The name is that of its folder of logs. */
   RealInstallation(String name) throws IOException {
-    Program helm = Program.helm();
     Path image = image();
     dir = Files.createDirectories(Testbed.ROOT.resolve("e2e/target/runs").resolve(name));
     node = new RealNode(dir);
@@ -49,35 +57,62 @@ final class RealInstallation implements AutoCloseable {
     runners = new RunnerService(github.runners());
     try {
       runnerService = node.expose(runners.url());
-      install(helm, image);
+      install(image);
     } catch (IOException | RuntimeException | AssertionError e) {
       close();
       throw e;
     }
   }
 
-  private void install(Program helm, Path image) throws IOException {
+  /** The README's two commands, with the checkout's chart and what this node needs. */
+  private void install(Path image) throws IOException {
     node.load(image);
     node.addVolume("runnel");
-    Program kubectl = node.kubectl();
-    kubectl.output("create", "namespace", POOLS);
-    kubectl.output("create", "namespace", "runnel");
-    kubectl.output("label", "namespace", "runnel", "pod-security.kubernetes.io/enforce=restricted");
-    kubectl.output(
-        "-n",
-        "runnel",
-        "create",
-        "secret",
-        "generic",
-        "runnel",
-        "--from-literal=admin_token=the-admin-token",
-        "--from-literal=github_webhook_secret_token=" + SECRET,
-        "--from-literal=github_token=" + github.credentials().token());
+    node.kubectl().output("create", "namespace", "runnel");
+    node.kubectl()
+        .output("label", "namespace", "runnel", "pod-security.kubernetes.io/enforce=restricted");
+    String commands =
+        README
+            .replaceFirst("(?s).*```sh\n(kubectl create secret.*?)\n```.*", "$1")
+            .replace("kubectl", "kubectl -n runnel")
+            .replaceFirst(
+                "oci://\\S+",
+                "deploy/helm/runnel -n runnel -f "
+                    + Files.writeString(
+                        dir.resolve("node.yaml"), FOR_THIS_NODE.formatted(runner())))
+            .replace("https://github.com", node.expose(github.url()));
+    notes =
+        Program.at(Path.of("/bin/sh"))
+            .with("KUBECONFIG", node.plane().kubeconfig())
+            .with("GITHUB_TOKEN", github.credentials().token())
+            .output("-ec", commands);
+  }
+
+  /** What Helm printed. */
+  String notes() {
+    return notes;
+  }
+
+  /** Upgrades the release, once, to serve classic pools in {@link #POOLS} too. */
+  void takeWebhooks() throws IOException {
+    if (takesWebhooks) {
+      return;
+    }
+    takesWebhooks = true;
+    node.kubectl().output("create", "namespace", POOLS);
     Path values =
-        Files.writeString(
-            dir.resolve("values.yaml"), VALUES.formatted(node.expose(github.url()), POOLS));
+        Files.writeString(dir.resolve("values.yaml"), WITH_WEBHOOKS.formatted(POOLS, SECRET));
     helm.with("KUBECONFIG", node.plane().kubeconfig())
-        .output("install", "runnel", "deploy/helm/runnel", "-n", "runnel", "--wait", "-f", values);
+        .output(
+            "upgrade",
+            "runnel",
+            "deploy/helm/runnel",
+            "-n",
+            "runnel",
+            "--wait",
+            "--reuse-values",
+            "-f",
+            values);
     github
         .addHook("orgs/acme")
         .deliverTo(

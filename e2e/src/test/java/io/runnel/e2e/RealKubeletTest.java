@@ -12,17 +12,21 @@ import io.runnel.sandbox.github.Fate;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.Jobs;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Runnel and its runners in real containers. */
 @Order(2)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RealKubeletTest {
   @AutoClose private static RealInstallation installed;
 
@@ -41,6 +45,30 @@ class RealKubeletTest {
     kubectl.output("-n", POOLS, "delete", "runnerpools", "--all");
     jobs.withFate(Fate.RUNNING).forEach(job -> jobs.finish(job.id()));
     await().until(() -> kubectl.output("-n", POOLS, "get", "pods", "-o", "name"), String::isEmpty);
+  }
+
+  @Test
+  @Order(1)
+  void afterTheReadmesTwoCommandsAProbePassesAndAJobRuns() {
+    assertThat(installed.notes()).contains("runs-on: builders", "doctor --probe builders");
+    await()
+        .until(
+            () -> installed.runnel("status").out(),
+            status -> status.matches("(?s).*acme/builders +open.*"));
+
+    Program.Result probe = installed.runnel("doctor", "--probe");
+    assertThat(probe.out()).contains("GitHub has its runner online", "0 faults, 0 warnings.");
+    assertThat(installed.github.runners().all()).isEmpty();
+
+    long job = running("builders");
+    jobs.finish(job);
+    assertThat(jobs.get(job).fate()).isEqualTo(Fate.SUCCEEDED);
+    await()
+        .until(
+            () ->
+                kubectl.output(
+                    "-n", "runnel", "get", "pods,secrets", "-l", "runnel.io/pool", "-o", "name"),
+            String::isEmpty);
   }
 
   @Test
@@ -126,6 +154,9 @@ class RealKubeletTest {
         "Correct the container's command",
         "/home/runner/ruin.sh",
         "no such file");
+    assertThat(installed.runnel("doctor", "--probe", "misspelt").out())
+        .containsPattern("FAULT +pod: .*ruin.sh")
+        .containsPattern("ok +removal");
   }
 
   @Test
@@ -177,6 +208,11 @@ class RealKubeletTest {
   }
 
   private void pool(String name, String spec, String container) {
+    try {
+      installed.takeWebhooks();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     installed
         .node
         .plane()

@@ -191,7 +191,7 @@ class SetFaultRunTest {
   private void start() throws IOException {
     for (ControlPlane plane : List.of(TestClusters.shared(), bed.own(TestClusters.start()))) {
       plane.apply("default", Testbed.read(Testbed.ROOT.resolve("deploy/crds/runnerpools.yaml")));
-      String namespace = plane.newNamespace("set");
+      String namespace = plane.newNamespace("set" + sites.size());
       plane.apply(
           namespace, PoolYaml.template("builders", "scaleSet: {}, maxRunners: " + MAX_RUNNERS));
       StandInKubelet kubelet = bed.kubelet(plane, namespace, github);

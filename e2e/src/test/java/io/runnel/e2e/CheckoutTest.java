@@ -16,16 +16,18 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The README's commands, read from it and run in its order. Variables move their ports aside. */
-class ReadmeTest {
+/** The manual's commands for a checkout, read from it. Variables move their ports aside. */
+class CheckoutTest {
   private static final Pattern COMMAND =
       Pattern.compile("(?m)^(?:\\./runnel|kubectl) (.+?)(?: +#.*)?$");
-  private static final String README = Testbed.read(Testbed.ROOT.resolve("README.md"));
+  private static final String MANUAL =
+      Testbed.read(Testbed.ROOT.resolve("docs/install.md"))
+          .replaceFirst("(?s).*## From a checkout(.*?)\n## .*", "$1");
 
   @RegisterExtension final Testbed bed = new Testbed();
 
   private final Deque<String> commands =
-      new ArrayDeque<>(COMMAND.matcher(README).results().map(line -> line.group(1)).toList());
+      new ArrayDeque<>(COMMAND.matcher(MANUAL).results().map(line -> line.group(1)).toList());
   private final AdminApi admin = new AdminApi(URI.create("http://" + RunnelProcess.freeAddress()));
 
   @Test
@@ -36,14 +38,13 @@ class ReadmeTest {
     Program runnel =
         Program.runnel()
             .with("GITHUB_URL", github.url())
-            .with(README.replaceFirst("(?s).*export (\\w+)=.*", "$1"), github.credentials().token())
+            .with(MANUAL.replaceFirst("(?s).*export (\\w+)=.*", "$1"), github.credentials().token())
             .with("RUNNEL_ADMIN_ADDR", admin.url().getAuthority())
             .with("RUNNEL_SERVER", admin.url())
             .with("RUNNEL_EMBEDDED_KAFKA_ADDR", RunnelProcess.freeAddress())
             .with("RUNNEL_DATA_DIR", bed.dir().resolve("data"))
             .with("KUBECONFIG", plane.kubeconfig());
 
-    assertThat(commands.remove()).as("which DistributionTest runs").isEqualTo("demo");
     while (!commands.element().equals("run")) {
       kubectl.output(next());
     }
@@ -53,7 +54,7 @@ class ReadmeTest {
     long job =
         github
             .jobs()
-            .queue(JobSpec.of("acme/app", README.replaceFirst("(?s).*`runs-on: (\\w+)`.*", "$1")));
+            .queue(JobSpec.of("acme/app", MANUAL.replaceFirst("(?s).*`runs-on: (\\w+)`.*", "$1")));
     await().untilAsserted(() -> assertThat(admin.pools()).anyMatch(pool -> pool.running() == 1));
 
     assertThat(runnel.output(next())).containsPattern("acme/builders +open +1 ");
