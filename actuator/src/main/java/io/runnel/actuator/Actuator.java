@@ -15,8 +15,10 @@ import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.template.OfflineRunners;
+import io.runnel.actuator.template.Probe;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.log.Events;
@@ -68,7 +70,9 @@ public final class Actuator implements AutoCloseable {
     return start(options, fleets, log.settings().topicPrefix(), commands, events, meters);
   }
 
-  static Actuator start(
+  /** The name is the topic prefix, which tells this installation's objects from another's. */
+  @Internal
+  public static Actuator start(
       ActuatorOptions options,
       List<ServedFleet> fleets,
       String name,
@@ -159,6 +163,23 @@ public final class Actuator implements AutoCloseable {
     }
     fromFiles.forEach(refused -> findings.add(Diagnosis.pool(refused, true)));
     return findings;
+  }
+
+  /** Throws an IllegalArgumentException, fit to show. */
+  @Internal
+  public Probe startProbe(String pool) {
+    Pools known = pools;
+    if (known == null) {
+      throw new IllegalArgumentException("The actuator has no cluster. runnel doctor says why.");
+    }
+    return known.named(pool).startProbe();
+  }
+
+  /** The last one of each pool. */
+  @Internal
+  public List<Probe> probes() {
+    Pools known = pools;
+    return known == null ? List.of() : known.probes();
   }
 
   /** Leaves every pool as it is, and hands the Lease on. */

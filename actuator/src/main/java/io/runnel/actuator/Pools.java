@@ -10,11 +10,13 @@ import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.template.Anchor;
+import io.runnel.actuator.template.Probe;
 import io.runnel.schemas.PoolId;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -121,6 +123,23 @@ final class Pools implements Cluster.Listener, AutoCloseable {
     if (loop != null) {
       loop.wake();
     }
+  }
+
+  /** By its name, NAMESPACE/NAME or id. The empty name stands for the only pool. */
+  PoolLoop named(String name) {
+    List<PoolLoop> found =
+        all().filter(loop -> name.isEmpty() || ("/" + loop.id()).endsWith("/" + name)).toList();
+    if (found.size() != 1) {
+      throw new IllegalArgumentException(
+          "Name one of this cluster's pools, which are: "
+              + all().map(PoolLoop::id).sorted().toList()
+              + ".");
+    }
+    return found.get(0);
+  }
+
+  List<Probe> probes() {
+    return all().map(PoolLoop::probe).filter(Objects::nonNull).toList();
   }
 
   void wakeAll() {

@@ -3,6 +3,7 @@ package io.runnel.cli.config;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.audit.report.CostCenter;
 import io.runnel.audit.retention.Retention;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.log.KafkaSettings;
 import java.util.List;
@@ -21,8 +22,9 @@ public record Config(
     List<FleetConfig> fleets,
     Timing timing,
     List<Problem> warnings,
-    Retention history,
-    List<CostCenter> costCenters) {
+    @Internal HubConfig hub,
+    @Internal Retention history,
+    @Internal List<CostCenter> costCenters) {
 
   public Config(
       Kafka kafka,
@@ -30,7 +32,8 @@ public record Config(
       List<FleetConfig> fleets,
       Timing timing,
       List<Problem> warnings) {
-    this(kafka, adminToken, fleets, timing, warnings, Retention.FOR_EVER, List.of());
+    this(
+        kafka, adminToken, fleets, timing, warnings, HubConfig.NONE, Retention.FOR_EVER, List.of());
   }
 
   /** Without a file. */
