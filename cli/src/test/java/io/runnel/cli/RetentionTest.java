@@ -73,10 +73,8 @@ class RetentionTest {
                     admin,
                     broker.bootstrapServers()));
     eventually(() -> assertThat(shell.run("status").toString()).contains("local/ci/linux"));
-    eventually(
-        () ->
-            assertThat(shell.run("status --json").json().at("/fleets/0/releases/format").asInt())
-                .isEqualTo(2));
+    // By then its writers use the format that has a commit and a reason.
+    eventually(() -> assertThat(get("/metrics").body()).contains("checkpoint_ended"));
   }
 
   @AfterEach

@@ -93,7 +93,7 @@ class SetFaultRunTest {
             .toList());
     assertThat(rest)
         .as("REST calls, which a start or a revoked token costs, and no job")
-        .isLessThanOrEqualTo(CALLS_TO_LOG_IN * (kills + ingests.size() + actuators.size()));
+        .isLessThanOrEqualTo((long) CALLS_TO_LOG_IN * (kills + ingests.size() + actuators.size()));
     System.out.printf(
         "One set, seed %d, webhooks %s: %d jobs, pods %s, %d kills, %d REST calls (%.3f a job), %d sessions, %d refreshes; handover in %d ms%n",
         Testbed.SEED,
