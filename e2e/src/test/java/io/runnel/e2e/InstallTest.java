@@ -187,7 +187,9 @@ class InstallTest {
                 .output(
                     "replay", "--verify", "--config", auditor(kafka, logins.get("runnel-audit"))))
         .contains("Verified.");
-    assertThat(kafka.denied()).isEmpty();
+    assertThat(kafka.denied())
+        .as("all but the optional right to forecast the disks")
+        .isSubsetOf("User:runnel-scaler DESCRIBE kafka-cluster");
     assertThat(kafka.topics()).isEqualTo(topics);
   }
 

@@ -46,6 +46,9 @@ final class DiskForecast {
 
   private final Map<String, Double> days = new ConcurrentSkipListMap<>();
 
+  /** A broker logs each call that it denies, so it is not asked again. */
+  private boolean refused;
+
   DiskForecast(
       Retention retention,
       Log log,
@@ -91,7 +94,9 @@ final class DiskForecast {
       LOG.debug("The archive cannot be measured", e);
     }
     try {
-      measureLog(now, stalled ? null : retention.keep());
+      if (!refused) {
+        measureLog(now, stalled ? null : retention.keep());
+      }
     } catch (KafkaException e) {
       LOG.debug("Kafka does not say how full its disks are", e);
     }
@@ -104,7 +109,7 @@ final class DiskForecast {
       findings.add(
           Finding.ok(
               "disk of the log",
-              "Kafka has not said how full it is. With ACLs, the scaler needs Describe on the cluster to ask."));
+              "Kafka has not said how full it is. With ACLs, grant the scaler Describe on the cluster and restart it."));
     }
     return findings;
   }
@@ -128,9 +133,10 @@ final class DiskForecast {
   private void measureLog(Instant now, @Nullable Duration keep) {
     var cluster =
         admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true));
-    // Asked first, since a broker logs each call that it denies.
+
     Set<AclOperation> rights = Replies.await(cluster.authorizedOperations());
-    if (rights != null && !rights.contains(AclOperation.DESCRIBE)) {
+    refused = rights != null && !rights.contains(AclOperation.DESCRIBE);
+    if (refused) {
       return;
     }
     String events = log.settings().name(Topic.EVENTS);
