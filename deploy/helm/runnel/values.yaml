@@ -13,7 +13,7 @@ hub:
   secret: ""
   # The key of that Secret with the certificate of a private CA, if the hub needs one.
   caKey: ""
-  # Namespaces to serve besides those of pools. With neither, all that the hub's fleets have.
+  # Namespaces to serve besides the release's and those of pools.
   namespaces: []
   # To be a hub: these two are made if config.hub.clusters lists a cluster.
   service:

@@ -11,7 +11,8 @@ values in place. Every template includes this first, and only the first call doe
 {{- $config := $v.config -}}
 {{- $usualFleets := list (dict "name" "default" "webhookSecrets" (list "${file:/secrets/runnel/github_webhook_secret_token}")) -}}
 
-{{- $namespaces := list -}}
+{{- /* The release's own is always among them, so that taking out the last pool does not open them all. */ -}}
+{{- $namespaces := list .Release.Namespace -}}
 {{- range $v.pools -}}
   {{- $namespaces = append $namespaces (dig "namespace" $.Release.Namespace (default dict .)) | uniq | sortAlpha -}}
 {{- end -}}
@@ -28,11 +29,16 @@ values in place. Every template includes this first, and only the first call doe
 {{- else if $v.githubConfigSecret -}}
   {{- $url := urlParse (required "With githubConfigSecret, set githubConfigUrl too, such as https://github.com/acme." $v.githubConfigUrl) -}}
   {{- if deepEqual ($config.fleets | default $usualFleets) $usualFleets -}}
-    {{- $_ := set $config "fleets" (list (dict "name" "default")) -}}
+    {{- if or $v.adoptHras (ne $v.service.type "ClusterIP") -}}
+      {{- fail "githubConfigSecret would replace the default fleet, which takes webhooks and serves every namespace. To keep those, write config.fleets yourself, with a url." -}}
+    {{- end -}}
+    {{- $_ := set $config "fleets" (list (dict "name" "default" "namespaces" $namespaces)) -}}
   {{- end -}}
   {{- $fleet := first $config.fleets -}}
   {{- $_ := merge $fleet (dict "url" (printf "%s://%s" $url.scheme $url.host) "secretFolder" "/secrets/github") -}}
-  {{- if $namespaces }}{{ $_ := merge $fleet (dict "namespaces" $namespaces) }}{{ end -}}
+  {{- if and (eq $v.shape "distributed") (contains "/secrets/github/" (toJson (list $fleet.webhookSecrets $config.hub))) -}}
+    {{- fail "Every role mounts githubConfigSecret. Keep webhook secrets and the hub's tokens in another Secret." -}}
+  {{- end -}}
   {{- $_ := set $v.secrets "github" $v.githubConfigSecret -}}
 {{- else if and $v.githubConfigUrl (deepEqual $config.fleets $usualFleets) -}}
   {{- fail "githubConfigUrl needs credentials. Set githubConfigSecret to the name of a Secret with ARC's keys, or join a hub with hub.url." -}}

@@ -2,6 +2,11 @@
 {{- range $name, $pool := .Values.pools }}
 {{- $spec := omit (default dict $pool) "namespace" | deepCopy }}
 {{- $namespace := dig "namespace" $.Release.Namespace (default dict $pool) }}
+{{- with include "runnel.namespaces" $ | fromJsonArray }}
+  {{- if not (has $namespace .) }}
+    {{- fail (printf "No fleet has the namespace %s of the pool %s. Add it to one under config.fleets." $namespace $name) }}
+  {{- end }}
+{{- end }}
 {{- if not (or $spec.repository $spec.organization $spec.enterprise) }}
   {{- $url := required (printf "The pool %s serves nobody. Set githubConfigUrl, such as https://github.com/acme." $name) $.Values.githubConfigUrl }}
   {{- $path := (urlParse $url).path | trimAll "/" }}

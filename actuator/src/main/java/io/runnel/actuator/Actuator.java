@@ -172,7 +172,10 @@ public final class Actuator implements AutoCloseable {
     if (known == null) {
       throw new IllegalArgumentException("The actuator has no cluster. runnel doctor says why.");
     }
-    return known.named(pool).startProbe();
+    if (lease != null && lease.isAnothers()) {
+ throw new IllegalArgumentException("This actuator stands by. Ask " + lease.holder() + ", which holds the Lease.");
+ }
+ return known.named(pool).startProbe();
   }
 
   /** The last one of each pool. */

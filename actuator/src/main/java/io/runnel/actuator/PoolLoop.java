@@ -63,7 +63,7 @@ final class PoolLoop {
   private String compared = "";
   private volatile Predicate<RunnerPod> selector = pod -> false;
   private volatile @Nullable List<Summary> summaries;
-  private volatile @Nullable Means means;
+  private volatile @Nullable Site means;
   private volatile @Nullable Probe probe;
 
   /** The loop calls idle when nothing has its name any more. */
@@ -127,7 +127,7 @@ final class PoolLoop {
     if (last != null && !last.isDone()) {
       return last;
     }
-    Means site = means;
+    Site site = means;
     Declaration pool =
         summaries().stream()
             .filter(it -> it.fleet() != null)
@@ -144,9 +144,9 @@ final class PoolLoop {
               + " itself, so it cannot probe one. Name a pool with a template.");
     } else if (!site.api().mayWrite()) {
       throw new IllegalArgumentException(
-          "This actuator stands by, or is a dry run. Ask the one that holds the Lease.");
+          "This actuator may not write now, as in a dry run.");
     }
-    Probe next = new Probe(site, installation.name(), pool);
+    Probe next = new Probe(site, installation.name(), pool, () -> { Command.Scale order = site.link().standing(id).order(); return order != null && order.reserved() > 0; });
     Thread thread = new Thread(next, "probe");
     thread.setDaemon(true);
     thread.start();

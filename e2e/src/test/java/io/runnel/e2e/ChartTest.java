@@ -237,6 +237,8 @@ class ChartTest {
           pools.builders.maxRunners=3              | Set githubConfigUrl
           githubConfigUrl=https://github.com/acme  | Set githubConfigSecret
           hub.url=https://hub,cluster=west         | set hub.secret
+          adoptHras=true,githubConfigSecret=a,githubConfigUrl=https://github.com/b | would replace the default fleet
+          config.fleets[0].name=a,config.fleets[0].namespaces={ci},pools.a.organization=b | No fleet has the namespace
           hub.ingress.enabled=true                 | config.hub.clusters
           pools.a.organization=b,pools.a.containerMode=kubernetes | could read Runnel's Secrets
           """)

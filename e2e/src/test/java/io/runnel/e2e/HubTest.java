@@ -1,4 +1,8 @@
 package io.runnel.e2e;
+import io.runnel.cli.api.Json;
+import io.runnel.schemas.PoolSpec;
+import io.runnel.schemas.Pod;
+import io.runnel.schemas.RunnerPhase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -164,7 +168,11 @@ class HubTest {
                 "east", "forged", 1, 0, true, List.of(), List.of(), List.of(action), List.of())),
         403,
         "only for");
-    assertRefused(report(job), 403, "only reports");
+    var runner = new ClusterReport.RunnerReport(theirs.id(), "forged", RunnerPhase.READY, new Pod("forged", "uid", null, null), null);
+ assertRefused(report(new ClusterReport("east", "forged", 1, 0, true, List.of(), List.of(runner), List.of(), List.of())), 403, "only for");
+ assertRefused(declare(theirs.spec()), 403, "names its runners");
+ assertRefused(declare(Json.MAPPER.readValue(Json.MAPPER.writeValueAsString(theirs.spec()).replace("acme", "other"), PoolSpec.class)), 403, "That scope");
+ assertRefused(report(job), 403, "only reports");
     assertRefused(report(new Drain("west", null, true, "forged")), 403, "only reports");
     assertRefused(post("reports", "garbage".getBytes(UTF_8)), 400, "");
 
@@ -192,7 +200,9 @@ class HubTest {
     assertRefused(errand(ACME, set, remove.formatted(theirs.id())), 403, "not made");
     assertRefused(
         errand(ACME.replace("acme", "other"), "null", register.formatted(own)), 403, "That scope");
-    assertThat(github.runners().get(theirs.id())).isPresent();
+    assertRefused(errand(ACME, set, "\"HasDropped\", \"made\": \"2026-01-01T00:00:00Z\", \"name\": \"" + theirs.name() + "\""), 403, "not made");
+ assertThat(errand(ACME, set, "\"ListFree\"").body()).isEqualTo("{\"names\":[]}");
+ assertThat(github.runners().get(theirs.id())).isPresent();
 
     assertThat(errand(ACME, set, register.formatted(own)).statusCode()).isEqualTo(200);
     github.runners().register("orgs/acme", "offline-" + pool, "x");
@@ -325,7 +335,12 @@ class HubTest {
     return new ClusterReport(cluster, "uid", 1, 0, true, List.of(), List.of(), List.of(), removed);
   }
 
-  private HttpResponse<String> report(Event.Input input) {
+  private HttpResponse<String> declare(PoolSpec spec) {
+ var pool = new ClusterReport.PoolReport(new PoolId("east", namespace, "forged"), spec, 0, null);
+ return report(new ClusterReport("east", "uid", 1, 0, true, List.of(pool), List.of(), List.of(), List.of()));
+ }
+
+ private HttpResponse<String> report(Event.Input input) {
     return post("reports", Wire.EVENT.encode(new Event(input)));
   }
 

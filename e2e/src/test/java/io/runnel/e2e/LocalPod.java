@@ -51,7 +51,7 @@ final class LocalPod implements AutoCloseable {
         Pattern.compile(
             container.getVolumeMounts().stream()
                 .map(VolumeMount::getMountPath)
-                .collect(Collectors.joining("|", "(?<=^|[=:])(", ")\\b")));
+                .collect(Collectors.joining("|", "(?<=^|[=: ])(", ")\\b")));
     for (VolumeMount mount : container.getVolumeMounts()) {
       Volume volume =
           pod.getSpec().getVolumes().stream()

@@ -53,7 +53,7 @@ final class RealInstallation implements AutoCloseable {
     Path image = image();
     dir = Files.createDirectories(Testbed.ROOT.resolve("e2e/target/runs").resolve(name));
     node = new RealNode(dir);
-    github = StandInGitHub.start(Testbed.SEED);
+    github = StandInGitHub.startAs(RealNode.ADDRESS, Testbed.SEED);
     runners = new RunnerService(github.runners());
     try {
       runnerService = node.expose(runners.url());

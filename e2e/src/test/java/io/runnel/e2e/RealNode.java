@@ -30,7 +30,7 @@ final class RealNode implements AutoCloseable {
   /** Its {@code run.sh} needs the variable of a {@link RunnerService}. */
   static final String RUNNER_IMAGE = "local/runner:1";
 
-  private static final String ADDRESS = "10.96.0.1";
+  static final String ADDRESS = "10.96.0.1";
   private static final Path SCRIPTS = Testbed.ROOT.resolve("e2e/src/test/sh");
 
   private final Path programs = Installed.at("node");

@@ -1,4 +1,6 @@
 package io.runnel.actuator.template;
+import java.util.function.BooleanSupplier;
+import java.util.Map;
 
 import static java.time.Duration.ofSeconds;
 
@@ -45,11 +47,12 @@ public final class Probe implements Runnable {
   private final Means means;
   private final String installation;
   private final Declaration pool;
-  private final Teardown teardown;
+  private final BooleanSupplier jobsWait;
+ private final Teardown teardown;
   private final List<Finding> steps = new CopyOnWriteArrayList<>();
   private volatile boolean done;
 
-  public Probe(Means means, String installation, Declaration pool) {
+  public Probe(Means means, String installation, Declaration pool, BooleanSupplier jobsWait) { this.jobsWait = jobsWait;
     this.means = means;
     this.installation = installation;
     this.pool = pool;
@@ -87,7 +90,9 @@ public final class Probe implements Runnable {
       fail(step, e, "Check the fleet's credentials, and the pool's scope and group.");
     } catch (ApiException | Anchor.TakenException e) {
       fail("pod", e, "Correct the pool's template, or grant what Kubernetes refuses.");
-    } catch (InterruptedException e) {
+    } catch (RuntimeException e) {
+ fail(step, e, "Probe again.");
+ } catch (InterruptedException e) {
       steps.add(Finding.fault(step, "Runnel is stopping.", "Probe again once it is back."));
     } finally {
       done = true;
@@ -177,7 +182,12 @@ public final class Probe implements Runnable {
       return Finding.warning(
           "removal", "It was not tried, since the pod had gone.", "Probe again.");
     }
-    return teardown.remove(pod)
+    if (pod.phase() == RunnerPhase.READY && jobsWait.getAsBoolean()) {
+ // GitHub's "busy" lags, so one of them may be on it already.
+ means.api().patch(Kind.POD, means.namespace(), name, Map.of("metadata", Map.of("annotations", Map.of(UNTIL, "0"))));
+ return Finding.warning("removal", "It was not tried, since jobs wait for the pool. The runner is left to them.", "Probe again when the pool is quiet.");
+ }
+ return teardown.remove(pod)
         ? Finding.ok("removal", "The registration, the pod and its Secret are removed.")
         : Finding.ok("removal", "The runner has taken a job, and goes when that ends.");
   }

@@ -50,9 +50,10 @@ public final class StandInGitHub implements AutoCloseable {
   }
 
   /** The seed decides the weather, and which of several matching runners gets a job. */
-  public static StandInGitHub start(long seed) {
-    var github = new StandInGitHub(seed);
-    github.listen();
+  public static StandInGitHub start(long seed) { return startAs(Loopback.HOST, seed); }
+
+ /** For callers that reach it under another host, which its Actions service must then go by. */
+ public static StandInGitHub startAs(String host, long seed) { var github = new StandInGitHub(seed); github.listen(host);
     return github;
   }
 
@@ -110,7 +111,7 @@ public final class StandInGitHub implements AutoCloseable {
     vertx.close().await();
   }
 
-  private void listen() {
+  private void listen(String host) {
     var api =
         new Dispatcher(
             accounts,
@@ -121,7 +122,7 @@ public final class StandInGitHub implements AutoCloseable {
             new HookRoutes(hooks, payloads),
             new JobRoutes(accounts, jobs, payloads),
             new AppRoutes(accounts, credentials, hooks, payloads),
-            new ActionsService(url(), accounts, jobs));
+            new ActionsService("http://" + host + ":" + port, accounts, jobs));
     vertx
         .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
         .requestHandler(

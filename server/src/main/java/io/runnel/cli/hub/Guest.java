@@ -1,4 +1,5 @@
 package io.runnel.cli.hub;
+import io.runnel.schemas.PoolSpec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,9 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster as the hub knows it: what its token may do, and how much of that. */
 final class Guest {
-  static final int PER_SECOND = 200;
-  static final int BURST = 2_000;
-  static final int MAX_UNDER_WAY = 64;
+  
+  static final int MAX_UNDER_WAY = 128;
   private static final int MAX_PLACES = 1_000;
   private static final Duration RECENT = Duration.ofMinutes(2);
 
@@ -38,13 +38,16 @@ final class Guest {
   private record Refused(Instant at, int status, String why) {}
 
   final HubConfig.Cluster cluster;
+ final Allowance requests = new Allowance(200, 2_000, "requests a second to the hub");
+
+ /** These draw on the REST quota that all clusters share. */
+ final Allowance classicErrands = new Allowance(1, 500, "request a second about runners outside scale sets");
 
   /** When each of its processes was last announced to the fleets. */
   final Map<String, Instant> announced = new HashMap<>();
 
   private final Map<Place, Registrar> registrars = new HashMap<>();
-  private double allowance = BURST;
-  private long allowanceAt = System.nanoTime();
+  
   private int underWay;
 
   /** Doctor reads these two. All else belongs to the event loop. */
@@ -65,29 +68,22 @@ final class Guest {
   /** A request that is let in must {@link #leave}. */
   void enter() {
     heardAt = Instant.now();
-    spend(1);
-    if (underWay == MAX_UNDER_WAY) {
+    requests.spend(1);
+    if (underWay >= MAX_UNDER_WAY) {
       throw new Refusal(
           429, "A cluster may have " + MAX_UNDER_WAY + " requests under way at the hub.");
     }
     underWay++;
   }
 
-  void leave() {
+  /** For work that goes on even if its request hangs up. It must {@link #leave} too. */
+ void linger() { underWay++; }
+
+ void leave() {
     underWay--;
   }
 
-  void spend(int requests) {
-    long now = System.nanoTime();
-    allowance = Math.min(BURST, allowance + (now - allowanceAt) / 1e9 * PER_SECOND);
-    allowanceAt = now;
-    if (allowance < requests) {
-      throw new Refusal(429, "A cluster may make " + PER_SECOND + " requests a second to the hub.");
-    }
-    allowance -= requests;
-  }
-
-  ClusterReport check(Event.Input input) {
+  ClusterReport check(ServedFleet fleet, Event.Input input) {
     if (!(input instanceof ClusterReport report)) {
       throw new Refusal(403, "A cluster may send only reports of its own pools.");
     }
@@ -102,8 +98,9 @@ final class Guest {
       throw new Refusal(403, "This token speaks only for the cluster " + cluster.name() + ".");
     }
     for (ClusterReport.PoolReport pool : report.pools()) {
-      Optional.ofNullable(pool.spec().scope()).ifPresent(this::check);
-      if (!Names.isUsual(pool.spec().runners())) {
+      Optional.ofNullable(pool.spec().scope()).ifPresent(scope -> check(scope, fleet.grants(pool.id().namespace(), scope)));
+ PoolSpec.Runners names = pool.spec().runners();
+ if (!Names.isUsual(names) || (pool.spec().target().equals("template") && !Names.taggedFor(cluster.name()).test(Names.newRunner(names)))) {
         throw new Refusal(
             403, "A pool names its runners in a way that this hub does not know. Upgrade the hub.");
       }
@@ -111,10 +108,10 @@ final class Guest {
     return report;
   }
 
-  Registrar registrar(String fleet, GitHub github, Scope scope, @Nullable SetId named) {
-    check(scope);
+  Registrar registrar(ServedFleet fleet, GitHub github, Scope scope, @Nullable SetId named) {
+ check(scope, fleet.namespaces().isEmpty() || fleet.namespaces().stream().anyMatch(it -> ServedFleet.admits(it.scopes(), scope)));
     SetId set = named == null ? null : SetId.of(scope, named.group(), named.name());
-    Place place = new Place(fleet, scope, set);
+    Place place = new Place(fleet.name(), scope, set);
     if (registrars.size() == MAX_PLACES && !registrars.containsKey(place)) {
       throw new Refusal(
           429, "A cluster may register runners in " + MAX_PLACES + " scopes and sets.");
@@ -162,13 +159,11 @@ final class Guest {
         && Names.isValid(pool.name());
   }
 
-  private void check(Scope scope) {
-    if (!Names.isValid(scope) || !ServedFleet.admits(cluster.scopes(), scope)) {
+  private void check(Scope scope, boolean granted) { if (!granted || !Names.isValid(scope) || !ServedFleet.admits(cluster.scopes(), scope)) {
       throw new Refusal(
           403,
           "That scope is not among those of the cluster "
               + cluster.name()
-              + " under hub.clusters.");
-    }
-  }
+              + " under hub.clusters, or those of the fleet's namespaces.");
+ } }
 }

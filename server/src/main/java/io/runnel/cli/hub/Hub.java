@@ -53,7 +53,7 @@ public final class Hub {
     Set<String> fleets =
         served.fleets().stream().map(ServedFleet::name).collect(Collectors.toSet());
     fleets.forEach(
-        fleet -> clusters.forEach(cluster -> mailboxes.put(fleet + "/" + cluster, new Mailbox())));
+        fleet -> clusters.forEach(cluster -> mailboxes.put(fleet + "/" + cluster, new Mailbox(fleets.size() * clusters.size()))));
     feed = new LogFeed(served.log(), fleets);
     feed.follow((entries, early) -> loop.runOnContext(now -> sort(entries, early)));
   }
@@ -70,14 +70,14 @@ public final class Hub {
   }
 
   /** So that status shows a joined process and its release, as it does one on Kafka. */
-  void announce(Guest guest, String process, String version) {
+  void announce(Guest guest, String process, String version, int format) {
     Instant now = Instant.now();
     guest.announced.values().removeIf(at -> at.plus(Member.ANNOUNCED_EVERY).isBefore(now));
     if (guest.announced.size() < MAX_PROCESSES
         && guest.announced.putIfAbsent(process, now) == null) {
       Member member =
           new Member(
-              guest.cluster.name() + "/" + process, List.of("actuator"), version, Wire.FORMAT, now);
+              guest.cluster.name() + "/" + process, List.of("actuator"), version, format, now);
       for (ServedFleet fleet : served.fleets()) {
         var unused = served.events().announce(fleet.name(), member);
       }
@@ -111,12 +111,12 @@ public final class Hub {
             });
   }
 
-  Future<Errand.Verdict> report(Guest guest, String fleet, byte[] body) {
+  Future<Errand.Verdict> report(Guest guest, String fleet, byte[] body, int format) {
     String name = fleet(fleet).name();
-    guest.spend(body.length / BYTES_PER_REQUEST);
+    guest.requests.spend(body.length / BYTES_PER_REQUEST);
     ClusterReport report;
     try {
-      report = guest.check(Wire.EVENT.decode(body).input());
+      report = guest.check(fleet(fleet), Wire.EVENT.decode(body).input());
     } catch (UnreadableException e) {
       throw new Refusal(400, String.valueOf(e.getMessage()));
     }
@@ -124,7 +124,7 @@ public final class Hub {
       // Writing it now would leave fields out.
       throw new Refusal(503, "This replica of the hub has not heard the fleet's format yet.");
     }
-    return Future.fromCompletionStage(served.events().append(name, report), loop)
+    return Future.fromCompletionStage(served.events().appendFor(format, name, report), loop)
         .map(new Errand.Verdict(true))
         .recover(
             e ->
@@ -138,8 +138,10 @@ public final class Hub {
       throw new Refusal(403, "The hub has no credentials for this fleet, or is a dry run.");
     }
     Errand.Request request = Json.MAPPER.readValue(body, Errand.Request.class);
-    Registrar registrar = guest.registrar(fleet, github, request.scope(), request.set());
-    return loop.executeBlocking(() -> request.errand().carryOut(registrar), false);
+    Registrar registrar = guest.registrar(fleet(fleet), github, request.scope(), request.set());
+ if (request.set() == null) { guest.classicErrands.spend(1); }
+ guest.linger();
+ return loop.<Record>executeBlocking(() -> request.errand().carryOut(registrar), false).andThen(done -> guest.leave());
   }
 
   void close() {

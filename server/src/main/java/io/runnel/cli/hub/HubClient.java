@@ -1,4 +1,5 @@
 package io.runnel.cli.hub;
+import io.runnel.schemas.wire.Wire;
 
 import io.runnel.cli.api.Json;
 import io.runnel.github.Endpoint;
@@ -83,7 +84,7 @@ public final class HubClient {
   private HttpRequest.Builder request(String route) {
     return HttpRequest.newBuilder(URI.create(url + Routes.ROOT + route))
         .header(Routes.CLUSTER, cluster)
-        .header(Routes.PROCESS, process)
+        .header(Routes.PROCESS, process).header(Routes.FORMAT, Integer.toString(Wire.FORMAT))
         .header(Routes.VERSION, version);
   }
 

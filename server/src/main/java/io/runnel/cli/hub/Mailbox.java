@@ -20,7 +20,9 @@ final class Mailbox {
   private static final int MAX_PAGE = 5_000;
 
   /** A cluster that is away starts no runner, so it misses no more ends than it has runners. */
-  private static final int MAX_TOMBSTONES = 20_000;
+ private static final int MIN_TOMBSTONES = 500;
+
+ private static final int SHARED_TOMBSTONES = 20_000;
 
   /** The polls that wait for mail. */
   final Set<Runnable> waiting = new LinkedHashSet<>();
@@ -30,7 +32,11 @@ final class Mailbox {
   private final Map<String, Long> offsets = new HashMap<>();
   private final Deque<Entry> tombstones = new ArrayDeque<>();
 
-  void add(Entry entry, boolean early) {
+  private final int maxTombstones;
+
+ Mailbox(int mailboxes) { maxTombstones = Math.max(MIN_TOMBSTONES, SHARED_TOMBSTONES / mailboxes); }
+
+ void add(Entry entry, boolean early) {
     if (early) {
       // Only a size can be obeyed early, and its key is FLEET/CLUSTER/NAMESPACE/POOL.
       if (entry.key().split("/", -1).length == 4 && committed.ceilingKey(entry.offset()) == null) {
@@ -44,7 +50,7 @@ final class Mailbox {
     }
     committed.put(entry.offset(), entry);
     rises.headMap(entry.offset(), true).clear();
-    if (entry.value() == null && tombstones.add(entry) && tombstones.size() > MAX_TOMBSTONES) {
+    if (entry.value() == null && tombstones.add(entry) && tombstones.size() > maxTombstones) {
       Entry oldest = tombstones.remove();
       offsets.remove(oldest.key(), oldest.offset());
       committed.remove(oldest.offset());

@@ -34,7 +34,10 @@ final class Routes {
   /** On each request and each answer. It also tells a hub's answer from a proxy's. */
   static final String VERSION = "Runnel-Version";
 
-  /** Well below the 60 seconds after which an Ingress cuts an idle connection. */
+  /** On each request: the newest format that the actuator reads. */
+ static final String FORMAT = "Runnel-Format";
+
+ /** Well below the 60 seconds after which an Ingress cuts an idle connection. */
   static final Duration POLL_HELD = Duration.ofSeconds(20);
 
   record Settings(
