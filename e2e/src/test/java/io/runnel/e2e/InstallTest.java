@@ -44,7 +44,7 @@ class InstallTest {
   // Its own, since these installations watch every namespace, and must bring the CRD themselves.
   private final Program helm = Program.helm();
   private final Program kubectl = Program.kubectl();
-  private final ControlPlane plane = bed.own(TestClusters.start());
+  private ControlPlane plane = bed.own(TestClusters.start());
   private final StandInGitHub github = bed.github();
   private final Hook hook = github.addHook("orgs/acme");
   private final List<LocalPod> running = new ArrayList<>();
@@ -222,18 +222,21 @@ class InstallTest {
     kubectl("-n", "runnel", "delete", "pod", "runnel-0", "--ignore-not-found");
     start("runnel");
 
-    namespace("west", "baseline");
-    secret("west", "hub", Map.of("token", Testbed.hubToken("west")));
-    inCluster.output(
-        "install",
-        "runnel",
-        "deploy/helm/runnel",
-        "-n",
-        "west",
-        "--set=hub.url=%s,hub.secret=hub,cluster=west".formatted(service("runnel", "runnel-hub")),
-        "--set=githubConfigUrl=https://github.com/acme,pools.builders.maxRunners=20");
-    start("west");
-    bed.kubelet(plane, "west", github).addNode(10);
+    URI hub = service("runnel", "runnel-hub");
+    plane = bed.own(TestClusters.start());
+    namespace("runnel", "baseline");
+    secret("runnel", "hub", Map.of("token", Testbed.hubToken("west")));
+    helm.with("KUBECONFIG", plane.kubeconfig())
+        .output(
+            "install",
+            "runnel",
+            "deploy/helm/runnel",
+            "-n",
+            "runnel",
+            "--set=hub.url=%s,hub.secret=hub,cluster=west".formatted(hub),
+            "--set=githubConfigUrl=https://github.com/acme,pools.builders.maxRunners=20");
+    start("runnel");
+    bed.kubelet(plane, "runnel", github).addNode(10);
 
     long job = github.jobs().queue(JobSpec.of("acme/app", "builders"));
     await().until(() -> github.jobs().get(job).fate() == Fate.RUNNING);
