@@ -173,9 +173,10 @@ public final class Actuator implements AutoCloseable {
       throw new IllegalArgumentException("The actuator has no cluster. runnel doctor says why.");
     }
     if (lease != null && lease.isAnothers()) {
- throw new IllegalArgumentException("This actuator stands by. Ask " + lease.holder() + ", which holds the Lease.");
- }
- return known.named(pool).startProbe();
+      throw new IllegalArgumentException(
+          "This actuator stands by. Ask " + lease.holder() + ", which holds the Lease.");
+    }
+    return known.named(pool).startProbe();
   }
 
   /** The last one of each pool. */

@@ -13,7 +13,6 @@ import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
-import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Site;
 import io.runnel.actuator.target.Target;
 import io.runnel.actuator.template.Probe;
@@ -143,10 +142,17 @@ final class PoolLoop {
               + id
               + " itself, so it cannot probe one. Name a pool with a template.");
     } else if (!site.api().mayWrite()) {
-      throw new IllegalArgumentException(
-          "This actuator may not write now, as in a dry run.");
+      throw new IllegalArgumentException("This actuator may not write now, as in a dry run.");
     }
-    Probe next = new Probe(site, installation.name(), pool, () -> { Command.Scale order = site.link().standing(id).order(); return order != null && order.reserved() > 0; });
+    Probe next =
+        new Probe(
+            site,
+            installation.name(),
+            pool,
+            () -> {
+              Command.Scale order = site.link().standing(id).order();
+              return order != null && order.reserved() > 0;
+            });
     Thread thread = new Thread(next, "probe");
     thread.setDaemon(true);
     thread.start();

@@ -1,8 +1,4 @@
 package io.runnel.e2e;
-import io.runnel.cli.api.Json;
-import io.runnel.schemas.PoolSpec;
-import io.runnel.schemas.Pod;
-import io.runnel.schemas.RunnerPhase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.runnel.actuator.ActuatorOptions;
 import io.runnel.actuator.pool.Names;
+import io.runnel.cli.api.Json;
 import io.runnel.cli.hub.HubClient;
 import io.runnel.cli.hub.JoinedActuator;
 import io.runnel.github.Endpoint;
@@ -22,8 +19,11 @@ import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.Runner;
 import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Drain;
@@ -168,11 +168,24 @@ class HubTest {
                 "east", "forged", 1, 0, true, List.of(), List.of(), List.of(action), List.of())),
         403,
         "only for");
-    var runner = new ClusterReport.RunnerReport(theirs.id(), "forged", RunnerPhase.READY, new Pod("forged", "uid", null, null), null);
- assertRefused(report(new ClusterReport("east", "forged", 1, 0, true, List.of(), List.of(runner), List.of(), List.of())), 403, "only for");
- assertRefused(declare(theirs.spec()), 403, "names its runners");
- assertRefused(declare(Json.MAPPER.readValue(Json.MAPPER.writeValueAsString(theirs.spec()).replace("acme", "other"), PoolSpec.class)), 403, "That scope");
- assertRefused(report(job), 403, "only reports");
+    var runner =
+        new ClusterReport.RunnerReport(
+            theirs.id(), "forged", RunnerPhase.READY, new Pod("forged", "uid", null, null), null);
+    assertRefused(
+        report(
+            new ClusterReport(
+                "east", "forged", 1, 0, true, List.of(), List.of(runner), List.of(), List.of())),
+        403,
+        "only for");
+    assertRefused(declare(theirs.spec()), 403, "names its runners");
+    assertRefused(
+        declare(
+            Json.MAPPER.readValue(
+                Json.MAPPER.writeValueAsString(theirs.spec()).replace("acme", "other"),
+                PoolSpec.class)),
+        403,
+        "That scope");
+    assertRefused(report(job), 403, "only reports");
     assertRefused(report(new Drain("west", null, true, "forged")), 403, "only reports");
     assertRefused(post("reports", "garbage".getBytes(UTF_8)), 400, "");
 
@@ -200,9 +213,17 @@ class HubTest {
     assertRefused(errand(ACME, set, remove.formatted(theirs.id())), 403, "not made");
     assertRefused(
         errand(ACME.replace("acme", "other"), "null", register.formatted(own)), 403, "That scope");
-    assertRefused(errand(ACME, set, "\"HasDropped\", \"made\": \"2026-01-01T00:00:00Z\", \"name\": \"" + theirs.name() + "\""), 403, "not made");
- assertThat(errand(ACME, set, "\"ListFree\"").body()).isEqualTo("{\"names\":[]}");
- assertThat(github.runners().get(theirs.id())).isPresent();
+    assertRefused(
+        errand(
+            ACME,
+            set,
+            "\"HasDropped\", \"made\": \"2026-01-01T00:00:00Z\", \"name\": \""
+                + theirs.name()
+                + "\""),
+        403,
+        "not made");
+    assertThat(errand(ACME, set, "\"ListFree\"").body()).isEqualTo("{\"names\":[]}");
+    assertThat(github.runners().get(theirs.id())).isPresent();
 
     assertThat(errand(ACME, set, register.formatted(own)).statusCode()).isEqualTo(200);
     github.runners().register("orgs/acme", "offline-" + pool, "x");
@@ -336,11 +357,13 @@ class HubTest {
   }
 
   private HttpResponse<String> declare(PoolSpec spec) {
- var pool = new ClusterReport.PoolReport(new PoolId("east", namespace, "forged"), spec, 0, null);
- return report(new ClusterReport("east", "uid", 1, 0, true, List.of(pool), List.of(), List.of(), List.of()));
- }
+    var pool = new ClusterReport.PoolReport(new PoolId("east", namespace, "forged"), spec, 0, null);
+    return report(
+        new ClusterReport(
+            "east", "uid", 1, 0, true, List.of(pool), List.of(), List.of(), List.of()));
+  }
 
- private HttpResponse<String> report(Event.Input input) {
+  private HttpResponse<String> report(Event.Input input) {
     return post("reports", Wire.EVENT.encode(new Event(input)));
   }
 

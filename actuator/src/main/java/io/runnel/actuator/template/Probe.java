@@ -1,6 +1,4 @@
 package io.runnel.actuator.template;
-import java.util.function.BooleanSupplier;
-import java.util.Map;
 
 import static java.time.Duration.ofSeconds;
 
@@ -24,8 +22,10 @@ import io.runnel.schemas.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -48,11 +48,12 @@ public final class Probe implements Runnable {
   private final String installation;
   private final Declaration pool;
   private final BooleanSupplier jobsWait;
- private final Teardown teardown;
+  private final Teardown teardown;
   private final List<Finding> steps = new CopyOnWriteArrayList<>();
   private volatile boolean done;
 
-  public Probe(Means means, String installation, Declaration pool, BooleanSupplier jobsWait) { this.jobsWait = jobsWait;
+  public Probe(Means means, String installation, Declaration pool, BooleanSupplier jobsWait) {
+    this.jobsWait = jobsWait;
     this.means = means;
     this.installation = installation;
     this.pool = pool;
@@ -91,8 +92,8 @@ public final class Probe implements Runnable {
     } catch (ApiException | Anchor.TakenException e) {
       fail("pod", e, "Correct the pool's template, or grant what Kubernetes refuses.");
     } catch (RuntimeException e) {
- fail(step, e, "Probe again.");
- } catch (InterruptedException e) {
+      fail(step, e, "Probe again.");
+    } catch (InterruptedException e) {
       steps.add(Finding.fault(step, "Runnel is stopping.", "Probe again once it is back."));
     } finally {
       done = true;
@@ -183,11 +184,20 @@ public final class Probe implements Runnable {
           "removal", "It was not tried, since the pod had gone.", "Probe again.");
     }
     if (pod.phase() == RunnerPhase.READY && jobsWait.getAsBoolean()) {
- // GitHub's "busy" lags, so one of them may be on it already.
- means.api().patch(Kind.POD, means.namespace(), name, Map.of("metadata", Map.of("annotations", Map.of(UNTIL, "0"))));
- return Finding.warning("removal", "It was not tried, since jobs wait for the pool. The runner is left to them.", "Probe again when the pool is quiet.");
- }
- return teardown.remove(pod)
+      // GitHub's "busy" lags, so one of them may be on it already.
+      means
+          .api()
+          .patch(
+              Kind.POD,
+              means.namespace(),
+              name,
+              Map.of("metadata", Map.of("annotations", Map.of(UNTIL, "0"))));
+      return Finding.warning(
+          "removal",
+          "It was not tried, since jobs wait for the pool. The runner is left to them.",
+          "Probe again when the pool is quiet.");
+    }
+    return teardown.remove(pod)
         ? Finding.ok("removal", "The registration, the pod and its Secret are removed.")
         : Finding.ok("removal", "The runner has taken a job, and goes when that ends.");
   }

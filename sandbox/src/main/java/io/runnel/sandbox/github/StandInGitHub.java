@@ -50,10 +50,14 @@ public final class StandInGitHub implements AutoCloseable {
   }
 
   /** The seed decides the weather, and which of several matching runners gets a job. */
-  public static StandInGitHub start(long seed) { return startAs(Loopback.HOST, seed); }
+  public static StandInGitHub start(long seed) {
+    return startAs(Loopback.HOST, seed);
+  }
 
- /** For callers that reach it under another host, which its Actions service must then go by. */
- public static StandInGitHub startAs(String host, long seed) { var github = new StandInGitHub(seed); github.listen(host);
+  /** For callers that reach it under another host, which its Actions service must then go by. */
+  public static StandInGitHub startAs(String host, long seed) {
+    var github = new StandInGitHub(seed);
+    github.listen(host);
     return github;
   }
 

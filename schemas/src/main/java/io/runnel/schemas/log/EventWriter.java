@@ -56,10 +56,13 @@ public final class EventWriter implements Events, AutoCloseable {
   }
 
   /** On behalf of a process whose newest format is another than this one's. */
- @Internal
- public CompletableFuture<Void> appendFor(int reads, String fleet, Event.Input input) { return append(fleet, input, List.of(FleetFormat.header(reads))); }
+  @Internal
+  public CompletableFuture<Void> appendFor(int reads, String fleet, Event.Input input) {
+    return append(fleet, input, List.of(FleetFormat.header(reads)));
+  }
 
- @Override public FleetFormat format(String fleet) {
+  @Override
+  public FleetFormat format(String fleet) {
     return formats.getOrDefault(fleet, FleetFormat.UNKNOWN);
   }
 

@@ -1,5 +1,4 @@
 package io.runnel.cli.hub;
-import io.runnel.schemas.PoolSpec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +11,7 @@ import io.runnel.github.GitHub;
 import io.runnel.schemas.*;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.PoolId;
+import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.event.ClusterReport;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster as the hub knows it: what its token may do, and how much of that. */
 final class Guest {
-  
+
   static final int MAX_UNDER_WAY = 128;
   private static final int MAX_PLACES = 1_000;
   private static final Duration RECENT = Duration.ofMinutes(2);
@@ -38,16 +38,17 @@ final class Guest {
   private record Refused(Instant at, int status, String why) {}
 
   final HubConfig.Cluster cluster;
- final Allowance requests = new Allowance(200, 2_000, "requests a second to the hub");
+  final Allowance requests = new Allowance(200, 2_000, "requests a second to the hub");
 
- /** These draw on the REST quota that all clusters share. */
- final Allowance classicErrands = new Allowance(1, 500, "request a second about runners outside scale sets");
+  /** These draw on the REST quota that all clusters share. */
+  final Allowance classicErrands =
+      new Allowance(1, 500, "request a second about runners outside scale sets");
 
   /** When each of its processes was last announced to the fleets. */
   final Map<String, Instant> announced = new HashMap<>();
 
   private final Map<Place, Registrar> registrars = new HashMap<>();
-  
+
   private int underWay;
 
   /** Doctor reads these two. All else belongs to the event loop. */
@@ -77,9 +78,11 @@ final class Guest {
   }
 
   /** For work that goes on even if its request hangs up. It must {@link #leave} too. */
- void linger() { underWay++; }
+  void linger() {
+    underWay++;
+  }
 
- void leave() {
+  void leave() {
     underWay--;
   }
 
@@ -98,9 +101,12 @@ final class Guest {
       throw new Refusal(403, "This token speaks only for the cluster " + cluster.name() + ".");
     }
     for (ClusterReport.PoolReport pool : report.pools()) {
-      Optional.ofNullable(pool.spec().scope()).ifPresent(scope -> check(scope, fleet.grants(pool.id().namespace(), scope)));
- PoolSpec.Runners names = pool.spec().runners();
- if (!Names.isUsual(names) || (pool.spec().target().equals("template") && !Names.taggedFor(cluster.name()).test(Names.newRunner(names)))) {
+      Optional.ofNullable(pool.spec().scope())
+          .ifPresent(scope -> check(scope, fleet.grants(pool.id().namespace(), scope)));
+      PoolSpec.Runners names = pool.spec().runners();
+      if (!Names.isUsual(names)
+          || (pool.spec().target().equals("template")
+              && !Names.taggedFor(cluster.name()).test(Names.newRunner(names)))) {
         throw new Refusal(
             403, "A pool names its runners in a way that this hub does not know. Upgrade the hub.");
       }
@@ -109,7 +115,10 @@ final class Guest {
   }
 
   Registrar registrar(ServedFleet fleet, GitHub github, Scope scope, @Nullable SetId named) {
- check(scope, fleet.namespaces().isEmpty() || fleet.namespaces().stream().anyMatch(it -> ServedFleet.admits(it.scopes(), scope)));
+    check(
+        scope,
+        fleet.namespaces().isEmpty()
+            || fleet.namespaces().stream().anyMatch(it -> ServedFleet.admits(it.scopes(), scope)));
     SetId set = named == null ? null : SetId.of(scope, named.group(), named.name());
     Place place = new Place(fleet.name(), scope, set);
     if (registrars.size() == MAX_PLACES && !registrars.containsKey(place)) {
@@ -159,11 +168,13 @@ final class Guest {
         && Names.isValid(pool.name());
   }
 
-  private void check(Scope scope, boolean granted) { if (!granted || !Names.isValid(scope) || !ServedFleet.admits(cluster.scopes(), scope)) {
+  private void check(Scope scope, boolean granted) {
+    if (!granted || !Names.isValid(scope) || !ServedFleet.admits(cluster.scopes(), scope)) {
       throw new Refusal(
           403,
           "That scope is not among those of the cluster "
               + cluster.name()
               + " under hub.clusters, or those of the fleet's namespaces.");
- } }
+    }
+  }
 }

@@ -53,7 +53,11 @@ public final class Hub {
     Set<String> fleets =
         served.fleets().stream().map(ServedFleet::name).collect(Collectors.toSet());
     fleets.forEach(
-        fleet -> clusters.forEach(cluster -> mailboxes.put(fleet + "/" + cluster, new Mailbox(fleets.size() * clusters.size()))));
+        fleet ->
+            clusters.forEach(
+                cluster ->
+                    mailboxes.put(
+                        fleet + "/" + cluster, new Mailbox(fleets.size() * clusters.size()))));
     feed = new LogFeed(served.log(), fleets);
     feed.follow((entries, early) -> loop.runOnContext(now -> sort(entries, early)));
   }
@@ -139,9 +143,12 @@ public final class Hub {
     }
     Errand.Request request = Json.MAPPER.readValue(body, Errand.Request.class);
     Registrar registrar = guest.registrar(fleet(fleet), github, request.scope(), request.set());
- if (request.set() == null) { guest.classicErrands.spend(1); }
- guest.linger();
- return loop.<Record>executeBlocking(() -> request.errand().carryOut(registrar), false).andThen(done -> guest.leave());
+    if (request.set() == null) {
+      guest.classicErrands.spend(1);
+    }
+    guest.linger();
+    return loop.<Record>executeBlocking(() -> request.errand().carryOut(registrar), false)
+        .andThen(done -> guest.leave());
   }
 
   void close() {

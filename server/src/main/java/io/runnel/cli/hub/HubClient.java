@@ -1,11 +1,11 @@
 package io.runnel.cli.hub;
-import io.runnel.schemas.wire.Wire;
 
 import io.runnel.cli.api.Json;
 import io.runnel.github.Endpoint;
 import io.runnel.github.Transport;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.wire.Wire;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -84,7 +84,8 @@ public final class HubClient {
   private HttpRequest.Builder request(String route) {
     return HttpRequest.newBuilder(URI.create(url + Routes.ROOT + route))
         .header(Routes.CLUSTER, cluster)
-        .header(Routes.PROCESS, process).header(Routes.FORMAT, Integer.toString(Wire.FORMAT))
+        .header(Routes.PROCESS, process)
+        .header(Routes.FORMAT, Integer.toString(Wire.FORMAT))
         .header(Routes.VERSION, version);
   }
 

@@ -133,14 +133,21 @@ public final class HubServer implements AutoCloseable {
                 answer(
                     call,
                     (guest, fleet) -> {
-                      hub.announce(guest, word(call, Routes.PROCESS), word(call, Routes.VERSION), format(call));
+                      hub.announce(
+                          guest,
+                          word(call, Routes.PROCESS),
+                          word(call, Routes.VERSION),
+                          format(call));
                       return hub.commands(
                           guest, fleet, offset(call, "from"), offset(call, "risesFrom"));
                     }));
     router
         .post(path(Routes.REPORTS))
         .handler(body)
-        .handler(call -> answer(call, (guest, fleet) -> hub.report(guest, fleet, bytes(call), format(call))));
+        .handler(
+            call ->
+                answer(
+                    call, (guest, fleet) -> hub.report(guest, fleet, bytes(call), format(call))));
     router
         .post(path(Routes.RUNNERS))
         .handler(body)
@@ -206,12 +213,14 @@ public final class HubServer implements AutoCloseable {
       refusal = known;
     } else if (call.statusCode() == 413) {
       refusal = new Refusal(413, "A request to the hub may have " + MAX_BODY_BYTES + " bytes.");
-    } else if (failure instanceof JacksonException || failure instanceof NumberFormatException || call.statusCode() < 500) {
- refusal = new Refusal(400, "The hub, of version " + version + ", cannot read this request.");
- } else {
- LOG.warn("The hub could not carry out a request", failure);
- refusal = new Refusal(500, "The hub failed to answer. Its log has the cause.");
- }
+    } else if (failure instanceof JacksonException
+        || failure instanceof NumberFormatException
+        || call.statusCode() < 500) {
+      refusal = new Refusal(400, "The hub, of version " + version + ", cannot read this request.");
+    } else {
+      LOG.warn("The hub could not carry out a request", failure);
+      refusal = new Refusal(500, "The hub failed to answer. Its log has the cause.");
+    }
     Guest guest = call.get(GUEST);
     if (guest != null && refusal.status != 503) {
       guest.refused(refusal);
@@ -254,11 +263,11 @@ public final class HubServer implements AutoCloseable {
   }
 
   private static int format(RoutingContext call) {
- String number = word(call, Routes.FORMAT);
- return number.matches("\\d{1,4}") ? Integer.parseInt(number) : 1;
- }
+    String number = word(call, Routes.FORMAT);
+    return number.matches("\\d{1,4}") ? Integer.parseInt(number) : 1;
+  }
 
- private static long offset(RoutingContext call, String name) {
+  private static long offset(RoutingContext call, String name) {
     return Long.parseLong(call.request().getParam(name, "0"));
   }
 

@@ -86,8 +86,10 @@ public final class JoinedActuator implements AutoCloseable {
           if (actuator == null && !e.finding.equals(logged)) {
             LOG.warn("Cannot join yet. {} {}", e.getMessage(), e.finding.fix());
           }
-          logged = e.finding; } catch (RuntimeException e) {
- LOG.error("The actuator did not start with the settings of its hub, and tries again", e); }
+          logged = e.finding;
+        } catch (RuntimeException e) {
+          LOG.error("The actuator did not start with the settings of its hub, and tries again", e);
+        }
         Thread.sleep((actuator == null ? UNTIL_JOINED : ONCE_JOINED).toMillis());
       }
     } catch (InterruptedException e) {
@@ -137,8 +139,8 @@ public final class JoinedActuator implements AutoCloseable {
   private void stop() {
     Optional.ofNullable(actuator).ifPresent(Actuator::close);
     actuator = null;
- applied = null;
- // A gauge would go on reading the actuator that it was made for.
+    applied = null;
+    // A gauge would go on reading the actuator that it was made for.
     meters.getMeters().stream()
         .filter(
             meter ->

@@ -20,9 +20,9 @@ final class Mailbox {
   private static final int MAX_PAGE = 5_000;
 
   /** A cluster that is away starts no runner, so it misses no more ends than it has runners. */
- private static final int MIN_TOMBSTONES = 500;
+  private static final int MIN_TOMBSTONES = 500;
 
- private static final int SHARED_TOMBSTONES = 20_000;
+  private static final int SHARED_TOMBSTONES = 20_000;
 
   /** The polls that wait for mail. */
   final Set<Runnable> waiting = new LinkedHashSet<>();
@@ -34,9 +34,11 @@ final class Mailbox {
 
   private final int maxTombstones;
 
- Mailbox(int mailboxes) { maxTombstones = Math.max(MIN_TOMBSTONES, SHARED_TOMBSTONES / mailboxes); }
+  Mailbox(int mailboxes) {
+    maxTombstones = Math.max(MIN_TOMBSTONES, SHARED_TOMBSTONES / mailboxes);
+  }
 
- void add(Entry entry, boolean early) {
+  void add(Entry entry, boolean early) {
     if (early) {
       // Only a size can be obeyed early, and its key is FLEET/CLUSTER/NAMESPACE/POOL.
       if (entry.key().split("/", -1).length == 4 && committed.ceilingKey(entry.offset()) == null) {

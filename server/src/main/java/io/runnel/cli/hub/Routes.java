@@ -35,9 +35,9 @@ final class Routes {
   static final String VERSION = "Runnel-Version";
 
   /** On each request: the newest format that the actuator reads. */
- static final String FORMAT = "Runnel-Format";
+  static final String FORMAT = "Runnel-Format";
 
- /** Well below the 60 seconds after which an Ingress cuts an idle connection. */
+  /** Well below the 60 seconds after which an Ingress cuts an idle connection. */
   static final Duration POLL_HELD = Duration.ofSeconds(20);
 
   record Settings(
