@@ -97,6 +97,7 @@ class BoundariesTest {
                     "java.util..",
                     "java.time..",
                     "java.nio",
+                    "java.nio.charset",
                     "")
                 .and(not(resideInAPackage("io.runnel.schemas.log"))))
         .check(PRODUCT);

@@ -176,6 +176,61 @@ class FourteenMonthsTest {
   }
 
   @Test
+  void aJobThatIsPlantedBeforeAnOpeningIsNotBilled() {
+    List<Entry> opening = new ArrayList<>();
+    List<Entry> entries = new ArrayList<>();
+    part(2)
+        .read(
+            entry -> {
+              if (opening.isEmpty()
+                  && entry.event().asEvent().orElse(null) instanceof JobUpdate update
+                  && update.status() == JobUpdate.Status.IN_PROGRESS) {
+                opening.add(entry);
+              }
+            },
+            share -> {});
+    assertThat(opening).hasSize(1);
+    part(6).readOpening(opening::add);
+    part(6).read(entries::add, share -> {});
+
+    assertThat(report(new Forged(part(6).start(), opening, entries)).total())
+        .isEqualTo(report(part(6)).total());
+  }
+
+  @Test
+  void theArchiveOfAnotherLogLetsNothingGo() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    part(MONTHS - 1)
+        .read(
+            entry ->
+                entries.add(
+                    new Entry(
+                        0,
+                        new Raw(
+                            entry.event().key(),
+                            entry.event().offset(),
+                            entry.event().time().plusMillis(1),
+                            entry.event().value()),
+                        entry.decisions(),
+                        true)),
+            share -> {});
+    Path other = Files.createDirectory(dir.resolve("other"));
+    var unused =
+        Export.write(
+            new Forged(part(MONTHS - 1).start(), List.of(), entries),
+            other.resolve(PARTS.get(MONTHS - 1).getFileName()),
+            Export.Format.AVRO,
+            share -> {});
+    var theirs = new ArchiveFolder(new Retention.Archiving(other, ofDays(31), null), "runnel");
+
+    assertThatThrownBy(
+            () ->
+                new Trim(log, fleet.admin(), List.of(SimulatedLog.FLEET), theirs)
+                    .before(Instant.MAX))
+        .hasMessageContaining("is not of this log, so nothing is trimmed");
+  }
+
+  @Test
   void aMissingMiddlePartIsCaught() {
     List<Path> gapped = new ArrayList<>(PARTS);
     gapped.remove(6);

@@ -96,6 +96,7 @@ class InstallTest {
     plane.apply(
         "ci",
         PoolYaml.template("own", "maxRunners: 2")
+            + PoolYaml.template("set", "maxRunners: 2, scaleSet: {}")
             + PoolYaml.pool(
                 "plain",
                 "maxRunners: 3, minRunners: 2, targetRef: {apiVersion: apps/v1, kind: Deployment, name: plain}"));
@@ -133,8 +134,11 @@ class InstallTest {
                     == 2);
     assertThat(new AdminApi(runnel.adminUrl()).get("/api/v1/doctor"))
         .contains("may make every write");
-    Monitoring.assertServedBy(
-        Http.get(service("runnel", "runnel-pods").resolve("/metrics")).body());
+    await()
+        .untilAsserted(
+            () ->
+                Monitoring.assertServedBy(
+                    Http.get(service("runnel", "runnel-pods").resolve("/metrics")).body()));
     assertThat(pods("second")).as("a second release beside the first").hasSize(1);
   }
 

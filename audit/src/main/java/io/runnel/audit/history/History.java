@@ -1,9 +1,16 @@
 package io.runnel.audit.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
+import io.runnel.schemas.state.Fleet;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -22,6 +29,36 @@ public interface History {
    */
   @Internal
   default void readOpening(Consumer<Entry> action) {}
+
+  /**
+   * The opening, less what comes before each fleet's checkpoint. The chain is joined only there, so
+   * nothing vouches for the rest.
+   */
+  @Internal
+  default void readVouchedOpening(Consumer<Entry> action) {
+    Set<Integer> fromZero = new HashSet<>();
+    Set<String> joined = new HashSet<>();
+    readOpening(
+        entry -> {
+          Raw event = requireNonNull(entry.event());
+          if (event.offset() == 0) {
+            fromZero.add(entry.partition());
+          } else if (entry.decisions().stream()
+              .flatMap(raw -> raw.asDecision().stream())
+              .flatMap(decision -> decision.changes().stream())
+              .anyMatch(
+                  change ->
+                      change instanceof Change.Handover piece
+                          && piece.state().stream()
+                              .anyMatch(stored -> stored.entry() instanceof Fleet)
+                          && piece.reason() == Reason.CHECKPOINT_BEGUN)) {
+            joined.add(event.fleet());
+          }
+          if (fromZero.contains(entry.partition()) || joined.contains(event.fleet())) {
+            action.accept(entry);
+          }
+        });
+  }
 
   /** The parts after the first, whose openings {@link #read} passes over. */
   @Internal

@@ -12,6 +12,7 @@ import io.runnel.schemas.log.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -171,6 +172,29 @@ public final class LogHistory implements History {
       }
     }
     return places;
+  }
+
+  /** Whether the log has another event at the offset of this one. */
+  @Internal
+  public boolean contradicts(int partition, Raw event) {
+    if (event.offset() < spans.get(partition).start().event()) {
+      return false;
+    }
+    try (var consumer = consumer()) {
+      Raw own =
+          next(
+              new PartitionReader(
+                  consumer,
+                  partition(log, Topic.EVENTS, partition),
+                  event.offset(),
+                  event.offset() + 1,
+                  PATIENCE));
+      return own == null
+          || !own.time().equals(event.time())
+          || !Arrays.equals(own.value(), event.value());
+    } catch (KafkaException e) {
+      throw unreadable(log, e);
+    }
   }
 
   private Optional<Position> checkpointIn(Span span, long from, long to, List<String> fleets) {

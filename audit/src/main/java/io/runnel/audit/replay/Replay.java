@@ -91,7 +91,13 @@ public final class Replay {
     history.start().stream()
         .filter(start -> start.event() > 0 || start.decision() > 0)
         .forEach(start -> lateStarts.put(start.partition(), start));
-    history.readOpening(this::take);
+    history.readOpening(
+        entry -> {
+          if (requireNonNull(entry.event()).offset() == 0) {
+            lateStarts.remove(entry.partition());
+          }
+          take(entry);
+        });
     fleets.values().forEach(FleetReplay::open);
   }
 

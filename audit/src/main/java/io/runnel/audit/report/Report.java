@@ -90,7 +90,7 @@ public record Report(Query query, List<Row> rows, Row total, List<String> unpric
   @Internal
   public static Report of(History history, Query query, Billing billing, DoubleConsumer progress) {
     Accounts accounts = new Accounts(query, billing);
-    history.readOpening(accounts::take);
+    history.readVouchedOpening(accounts::take);
     accounts.open();
     history.read(accounts::take, progress);
     return accounts.close();

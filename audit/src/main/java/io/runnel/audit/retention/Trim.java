@@ -1,13 +1,17 @@
 package io.runnel.audit.retention;
 
+import io.runnel.audit.AuditException;
+import io.runnel.audit.history.Archive;
 import io.runnel.audit.history.LogHistory;
 import io.runnel.audit.history.Position;
+import io.runnel.audit.history.Raw;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.Replies;
 import io.runnel.schemas.log.Topic;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,13 +38,36 @@ public record Trim(Log log, Admin admin, List<String> fleets, @Nullable ArchiveF
     }
     Optional<List<Position>> archived = folder == null ? Optional.empty() : folder.end();
     if (folder == null || archived.isPresent()) {
-      archived.ifPresent(all::after); // Refuses the archive of another log.
+      archived.ifPresent(all::after);
+      if (folder != null) {
+        folder.last().ifPresent(part -> refuseIfOfAnotherLog(part, all));
+      }
       for (Position place : all.dispensable(time, archived.orElse(null), fleets)) {
         // Decisions go first: after a crash between the two, no decision is without its event.
         delete(Topic.DECISIONS, place.partition(), place.decision());
         delete(Topic.EVENTS, place.partition(), place.event());
       }
     }
+  }
+
+  /** Two installations with one prefix may have been given one directory. */
+  private static void refuseIfOfAnotherLog(ArchiveFolder.Part part, LogHistory all) {
+    Map<Integer, Raw> last = new HashMap<>();
+    new Archive(List.of(part.file()))
+        .read(
+            entry ->
+                last.compute(
+                    entry.partition(),
+                    (partition, was) -> entry.event() == null ? was : entry.event()),
+            share -> {});
+    last.forEach(
+        (partition, event) -> {
+          if (all.contradicts(partition, event)) {
+            throw new AuditException(
+                part.file()
+                    + " is not of this log, so nothing is trimmed. Give each installation a directory of its own.");
+          }
+        });
   }
 
   private void delete(Topic topic, int number, long before) {

@@ -94,9 +94,13 @@ public final class ExportCommand extends Subcommand {
 
   private void protect(Path input) {
     try {
-      if (Files.exists(out) && Files.isSameFile(input, out)) {
+      if (Files.exists(out)
+          && (Files.isSameFile(input, out)
+              || Files.isSameFile(input, out.toAbsolutePath().getParent()))) {
         throw Failure.wrongUse(
-            "--out would replace " + input + ", which is being read. Choose another name.");
+            "--out would replace "
+                + (Files.isDirectory(input) ? out : input)
+                + ", which is being read. Choose another name.");
       }
     } catch (IOException e) {
       throw AuditException.of(input, "read", e);

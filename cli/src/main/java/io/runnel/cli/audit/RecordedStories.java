@@ -100,7 +100,7 @@ final class RecordedStories {
         ProgressLine.during(
             "Reading",
             progress -> {
-              part.readOpening(
+              part.readVouchedOpening(
                   entry ->
                       entry
                           .decisions()

@@ -43,6 +43,7 @@ record PastQueries(Backend backend) {
 
   Moment moment(String fleet, Call call) {
     Instant at = call.parameter("at", PastQueries::time).orElseGet(Instant::now);
+    ReplayRoom.check(List.of(backend.scaler().view(fleet)));
     return Moments.at(backend.decisions().log(), fleet, at);
   }
 

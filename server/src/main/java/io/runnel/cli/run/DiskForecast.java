@@ -88,14 +88,14 @@ final class DiskForecast {
                 size,
                 Duration.between(parts.get(0).closedAt(), now),
                 archive.directory().toFile().getUsableSpace(),
-                archive.keep()));
+                archive.keep() == null ? null : archive.keep().plus(archive.every())));
       }
     } catch (AuditException e) {
       LOG.debug("The archive cannot be measured", e);
     }
     try {
       if (!refused) {
-        measureLog(now, stalled ? null : retention.keep());
+        measureLog(now, stalled ? null : retention.heldInKafka());
       }
     } catch (KafkaException e) {
       LOG.debug("Kafka does not say how full its disks are", e);

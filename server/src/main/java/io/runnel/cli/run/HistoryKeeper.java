@@ -2,6 +2,7 @@ package io.runnel.cli.run;
 
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -10,6 +11,7 @@ import io.runnel.audit.history.LogHistory;
 import io.runnel.audit.retention.ArchiveFolder;
 import io.runnel.audit.retention.Retention;
 import io.runnel.audit.retention.Trim;
+import io.runnel.cli.admin.ReplayRoom;
 import io.runnel.scaler.NotReadyException;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.Durations;
@@ -23,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +33,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -201,8 +205,9 @@ final class HistoryKeeper implements AutoCloseable {
           .close(
               now,
               end -> {
-                // The next part then opens with little but this checkpoint.
-                checkpoint(now);
+                // The next part then opens with little but this checkpoint. A retry makes no other.
+                checkpoint(requireNonNull(retention.archive()).periodOf(now));
+                ReplayRoom.check(fleets.stream().map(scaler::view).toList());
                 LogHistory all = LogHistory.of(log);
                 return end.isPresent() ? all.after(end.get()) : all;
               })
@@ -212,7 +217,13 @@ final class HistoryKeeper implements AutoCloseable {
     Duration keep = retention.keep();
     if (keep != null) {
       checkpoint(now.minus(keep.dividedBy(STEPS)));
-      new Trim(log, admin, fleets, folder).before(now.minus(keep));
+      // The log's time is the brokers', so one wrong clock here erases nothing.
+      Instant logTime =
+          fleets.stream()
+              .flatMap(fleet -> scaler.view(fleet).fleet().stream())
+              .map(fleet -> fleet.head().time())
+              .reduce(now, BinaryOperator.minBy(Comparator.naturalOrder()));
+      new Trim(log, admin, fleets, folder).before(logTime.minus(keep));
     }
   }
 

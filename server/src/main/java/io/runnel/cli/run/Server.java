@@ -228,7 +228,12 @@ public final class Server implements AutoCloseable {
       services.watch(
           open(
               new HistoryKeeper(
-                  plan.config().history(), log, events, scaler, services.fleets(), meters)));
+                  plan.dryRun() ? plan.config().history().forADryRun() : plan.config().history(),
+                  log,
+                  events,
+                  scaler,
+                  services.fleets(),
+                  meters)));
     }
     ActuatorOptions options = plan.actuator();
     Actuator actuator =
