@@ -121,18 +121,18 @@ class RetentionTest {
     eventually(
         () -> assertThat(get("/api/v1/fleets/default/moment").body()).contains("\"running\":2"));
 
-    assertThat(shell.run("replay --verify --from " + archive).out())
+    Path parts = archive.resolve("dry-run");
+    assertThat(shell.run("replay --verify --from " + parts).out())
         .contains("Offsets 0 to", "Verified.");
-    assertThat(shell.run("explain 1 --from " + archive).out())
+    assertThat(shell.run("explain 1 --from " + parts).out())
         .contains("A runner is reserved", COMMIT);
     Shell.Result bill =
         shell.run(
-            "report --by cost-center --monthly --config %s --from %s".formatted(config, archive));
+            "report --by cost-center --monthly --config %s --from %s".formatted(config, parts));
     assertThat(bill.out()).containsPattern("\\d{4}-\\d\\d +payments +2 ");
     assertThat(bill.err()).contains("no price", "local/ci/linux");
     Path lines = directory.resolve("log.jsonl");
-    assertThat(shell.run("export --out %s --from %s".formatted(lines, archive)).exitCode())
-        .isZero();
+    assertThat(shell.run("export --out %s --from %s".formatted(lines, parts)).exitCode()).isZero();
     assertThat(lines).content().contains("Reason: kernel-upgrade");
     assertThat(shell.run("topics --config " + config).out())
         .containsPattern("scaler +Topic +runnel.events +Delete");

@@ -109,7 +109,12 @@ final class LegacyArc implements AutoCloseable {
             .replaceAll(
                 "clientConfig:(?s:.*?)path: (\\S+)",
                 "clientConfig: {url: \"https://%s:%d$1\", caBundle: \"%s\"}"
-                    .formatted(Loopback.HOST, port, authority)));
+                    .formatted(Loopback.HOST, port, authority))
+            // In 0.14.2 this webhook panics at every pod. It only hands a token to those of a
+            // RunnerSet.
+            .replace(
+                "name: mutate-runner-pod.",
+                "objectSelector: {matchLabels: {none: none}}\n  name: mutate-runner-pod."));
   }
 
   /** The legacy mode always serves its admission webhooks, and on every address that it finds. */
