@@ -143,7 +143,13 @@ class LegacyArcTrial {
     arc.startWebhookServer();
     List<Long> old = run(3);
     arc.stopWebhookServer();
-    live();
+    // Their runners look idle, and count until they are suspect.
+    start(
+        bed.runnel(
+            "runnel",
+            bed.config(
+                "adoptionHold: 0s, overdueAfter: 15s",
+                FleetYaml.bare("cloud", github, namespace).withWebhook())));
     await()
         .untilAsserted(
             () ->
