@@ -127,6 +127,21 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Jobs"}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/stories:
+    get:
+      operationId: findStories
+      summary: The stories that a job's id or address, or a run's address, stands for
+      description: 404 if there is none. An id may be known in several fleets.
+      parameters:
+        - $ref: "#/components/parameters/onlyFleet"
+        - {name: of, in: query, required: true, description: The id or the address., schema: {type: string}}
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Stories"}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/fleets/{fleet}/jobs/{id}:
     get:
       operationId: getJob
@@ -172,6 +187,21 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Overview"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/fleets/{fleet}/runners:
+    get:
+      operationId: listRunners
+      summary: Runners with their jobs
+      description: At most 200, and first those that are not ready.
+      parameters:
+        - $ref: "#/components/parameters/fleet"
+        - {name: pool, in: query, description: "Only this pool, as cluster/namespace/name.", schema: {type: string}}
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Runners"}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/fleets/{fleet}/activity:
     get:
@@ -255,7 +285,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: admin.token. Needed unless the port is on loopback.
+      description: admin.token, or the token of a reader, who sees less and changes nothing. Needed unless the port is on loopback.
 
   parameters:
     fleet: {name: fleet, in: path, required: true, schema: {type: string}}
@@ -275,7 +305,7 @@ components:
           schema: {type: string}
     Problem:
       description: |
-        400 a bad parameter or body; 401 no valid token; 403 from another site; 404 no such fleet,
+        400 a bad parameter or body; 401 no valid token; 403 from another site, or not for readers; 404 no such fleet,
         job, pool or cluster; 405 another method; 413 a body over 16 KiB; 415 a body that is not
         JSON; 500 a bug; 502 GitHub could not be asked; 503 no scaler role, or not ready.
       content:
@@ -488,6 +518,7 @@ components:
       properties:
         at: {type: string, format: date-time}
         total: {type: integer, description: How many passed the filter.}
+        readBackTo: {type: [string, "null"], format: date-time, description: Null unless jobs that ended before this time were too far back to be read.}
         jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
     Job:
       type: object
@@ -515,6 +546,38 @@ components:
         waitedMillis: {type: [integer, "null"], format: int64}
         history: {type: array, items: {$ref: "#/components/schemas/Step"}}
         commit: {type: [string, "null"], description: The SHA that the job builds.}
+        line: {oneOf: [{$ref: "#/components/schemas/Line"}, {type: "null"}]}
+    Line:
+      type: object
+      description: A queued job's place among those reserved in its pool, or those in the backlog with its labels.
+      required: [place, length, pod]
+      properties:
+        place: {type: integer, description: From 1.}
+        length: {type: integer}
+        pod: {type: [string, "null"], description: What the pod that it is likeliest to get is doing. Null in the backlog.}
+    Stories:
+      type: object
+      required: [total, stories]
+      properties:
+        total: {type: integer}
+        stories: {type: array, maxItems: 50, items: {$ref: "#/components/schemas/Story"}}
+    Runners:
+      type: object
+      required: [total, runners]
+      properties:
+        total: {type: integer}
+        runners: {type: array, items: {$ref: "#/components/schemas/Runner"}}
+    Runner:
+      type: object
+      required: [name, phase, busy, since, node, detail, job]
+      properties:
+        name: {type: string}
+        phase: {type: string, enum: [starting, unschedulable, ready, terminating]}
+        busy: {type: boolean}
+        since: {type: string, format: date-time}
+        node: {type: [string, "null"]}
+        detail: {type: [string, "null"], description: What the cluster says of a pod that is not ready.}
+        job: {oneOf: [{$ref: "#/components/schemas/Job"}, {type: "null"}]}
     Pod:
       type: object
       required: [name, uid, node, image]
@@ -568,6 +631,7 @@ components:
         cut: {type: boolean, description: Whether the period holds more decisions than one request reads.}
         pools: {type: array, items: {$ref: "#/components/schemas/PoolSeries"}}
         backlog: {$ref: "#/components/schemas/Series"}
+        backlogPeakMillis: {type: array, items: {type: integer}, description: How far into each step its peak lies.}
         deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
         rejections: {type: array, items: {$ref: "#/components/schemas/Rejection"}}
     PoolSeries:
@@ -578,6 +642,7 @@ components:
         desired: {$ref: "#/components/schemas/Series"}
         running: {$ref: "#/components/schemas/Series"}
         jobs: {$ref: "#/components/schemas/Series", description: Running and reserved together.}
+        peakMillis: {type: array, items: {type: integer}, description: How far into each step its peak lies.}
     Delivery:
       type: object
       required: [at, job, name, heard, reason, message]

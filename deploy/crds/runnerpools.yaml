@@ -99,6 +99,15 @@ spec:
                   type: array
                   maxItems: 100
                   items: {type: string, minLength: 1, maxLength: 256}
+                rerun:
+                  description: Run a job again if the cluster took its runner away. The fleet's credentials need to write Actions.
+                  type: object
+                  properties:
+                    limit:
+                      description: The most re-runs of one workflow run, whoever began them. Default 1.
+                      type: integer
+                      minimum: 0
+                      maximum: 50
                 impliedLabels:
                   description: With false, its runners have exactly its labels. Default true, except for a scale set.
                   type: boolean

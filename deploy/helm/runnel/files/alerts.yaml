@@ -72,6 +72,26 @@ groups:
         annotations:
           summary: Over a tenth of the webhooks for fleet {{ $labels.fleet }} are rejected.
           runbook: docs/runbook.md#runnelwebhooksrejected
+      # Nights are quiet, so silence counts only if polls find jobs, or a week ago that hour was busy.
+      - alert: RunnelHookSilent
+        expr: >-
+          min by (namespace, fleet) (runnel_last_delivery_age_seconds) > 3600
+          and (
+            sum by (namespace, fleet) (increase(runnel_ingest_updates_total{source="poll"}[1h])) > 0
+            or max by (namespace, fleet) (max_over_time(runnel_last_delivery_age_seconds[1h] offset 1w)) < 900
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No delivery has reached fleet {{ $labels.fleet }} for an hour in which some were to be expected.
+          runbook: docs/runbook.md#runnelhooksilent
+      - alert: RunnelPullsFailing
+        expr: sum by (namespace, job, fleet) (rate(runnel_ingest_failures_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Pulls or other calls to GitHub for fleet {{ $labels.fleet }} keep failing.
+          runbook: docs/runbook.md#runnelpullsfailing
       - alert: RunnelScalerBehind
         expr: min by (namespace, job, fleet) (runnel_scaler_lag_events) > 1000
         for: 5m

@@ -1,6 +1,7 @@
 {{/*
 What the pods of one part are given, as JSON with config, env and secrets: (list $ "scaler").
 Only ingest gets the webhook secrets and the hub's, be they in the configuration, a variable or a mounted Secret.
+Only the scaler gets the readers' tokens.
 A secret is {name} if it is mounted whole, and {name, keys} otherwise.
 */}}
 {{- define "runnel.given" -}}
@@ -17,6 +18,10 @@ A secret is {name} if it is mounted whole, and {name, keys} otherwise.
     {{- $withheld = concat $withheld (.webhookSecrets | default list) -}}
     {{- $_ := unset . "webhookSecrets" -}}
   {{- end -}}
+{{- end -}}
+{{- if and (has (last .) (list "ingest" "actuator")) ($config.admin).readers -}}
+  {{- $withheld = append $withheld (toJson $config.admin.readers) -}}
+  {{- $_ := unset $config.admin "readers" -}}
 {{- end -}}
 {{- $withheld = join " " $withheld -}}
 

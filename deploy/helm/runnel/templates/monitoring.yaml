@@ -14,6 +14,11 @@ spec:
   endpoints:
     - port: admin
       interval: 30s
+      {{- if ($.Values.config.admin).tls }}
+      # Pods are scraped by their addresses, which no certificate names. A scrape sends no secret.
+      scheme: https
+      tlsConfig: {insecureSkipVerify: true}
+      {{- end }}
 {{- end }}
 {{- if .alerts }}
 ---

@@ -118,15 +118,15 @@ spec:
             - {name: hub, containerPort: 8001}
             {{- end }}
           startupProbe:
-            httpGet: {path: /healthz, port: admin}
+            httpGet: {path: /healthz, port: admin{{ if ($.Values.config.admin).tls }}, scheme: HTTPS{{ end }}}
             periodSeconds: 2
             failureThreshold: 60
           livenessProbe:
-            httpGet: {path: /healthz, port: admin}
+            httpGet: {path: /healthz, port: admin{{ if ($.Values.config.admin).tls }}, scheme: HTTPS{{ end }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: admin}
+            httpGet: {path: /readyz, port: admin{{ if ($.Values.config.admin).tls }}, scheme: HTTPS{{ end }}}
             periodSeconds: 3
             timeoutSeconds: 3
           {{- if and $webhooks (not $whole) }}

@@ -104,3 +104,33 @@ tests:
             exp_annotations:
               summary: GitHub counts 15 jobs for the scale set acme/deaf that it gives to no runner.
               runbook: docs/runbook.md#runnelscalesetmiscounted
+
+  - name: A silent hook alerts if polls find jobs, and a quiet night does not
+    interval: 1m
+    input_series:
+      - {series: 'runnel_last_delivery_age_seconds{fleet="broken"}', values: 0+60x90}
+      - {series: 'runnel_ingest_updates_total{fleet="broken", source="poll"}', values: 0+1x90}
+      - {series: 'runnel_last_delivery_age_seconds{fleet="asleep"}', values: 0+60x90}
+    alert_rule_test:
+      - {alertname: RunnelHookSilent, eval_time: 60m}
+      - alertname: RunnelHookSilent
+        eval_time: 80m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: broken}
+            exp_annotations:
+              summary: No delivery has reached fleet broken for an hour in which some were to be expected.
+              runbook: docs/runbook.md#runnelhooksilent
+
+  - name: Pulls that keep failing alert, and one failure does not
+    interval: 1m
+    input_series:
+      - {series: 'runnel_ingest_failures_total{fleet="broken"}', values: 0+2x30}
+      - {series: 'runnel_ingest_failures_total{fleet="once"}', values: 0x15 1x15}
+    alert_rule_test:
+      - alertname: RunnelPullsFailing
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: broken}
+            exp_annotations:
+              summary: Pulls or other calls to GitHub for fleet broken keep failing.
+              runbook: docs/runbook.md#runnelpullsfailing

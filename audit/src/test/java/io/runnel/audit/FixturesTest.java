@@ -14,6 +14,7 @@ import io.runnel.audit.report.Report;
 import io.runnel.scaler.rules.Decider;
 import io.runnel.scaler.rules.FinishedJobs;
 import io.runnel.scaler.rules.Step;
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
@@ -36,12 +37,14 @@ import io.runnel.schemas.event.GroupsListed;
 import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.event.ListenerStarted;
 import io.runnel.schemas.event.Rejections;
+import io.runnel.schemas.event.RerunAnswer;
 import io.runnel.schemas.event.SetMessage;
 import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Cursor;
+import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
@@ -265,6 +268,19 @@ class FixturesTest {
       step.decisions().forEach(recorded -> keep(samples, Wire.DECISION, recorded.decision()));
     }
     keep(samples, Wire.STORED, new Stored(finished.get(1)));
+    JobFacts facts =
+        new JobFacts("build", "CI", "main", 7, 1, "acme/app", false, null, List.of(), Script.START);
+    var loss = new Rerun.Loss(1, facts, Script.POOL, "linux-1", Script.START, 1);
+    keep(
+        samples,
+        Wire.STORED,
+        new Stored(new Rerun("acme/app", 7, List.of(loss), List.of("uid"), Script.START, 0)));
+    keep(samples, Wire.REQUEST, new Request(new Request.RunAgain("acme/app", 7, List.of(loss))));
+    keep(
+        samples,
+        Wire.EVENT,
+        new Event(
+            new RerunAnswer("acme/app", 7, List.of(new RerunAnswer.Fate(loss, true, "It runs.")))));
     keep(
         samples,
         Wire.CURSOR,

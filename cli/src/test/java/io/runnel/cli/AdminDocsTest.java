@@ -87,12 +87,14 @@ class AdminDocsTest {
             .toList()) {
       for (long job : List.of(ended, backlogged)) {
         assertFits(
-            path, runnel.get(path.replace("{fleet}", "demo").replace("{id}", "" + job)), 200);
+            path,
+            runnel.get(path.replace("{fleet}", "demo").replace("{id}", "" + job) + "?of=" + job),
+            200);
       }
       assertFits(
           path,
-          runnel.get(path.replace("{fleet}", "quiet").replace("{id}", "1")),
-          path.contains("{id}") ? 404 : 200);
+          runnel.get(path.replace("{fleet}", "quiet").replace("{id}", "1") + "?of=1"),
+          path.contains("{id}") || path.endsWith("stories") ? 404 : 200);
     }
     assertFits("/api/v1/jobs", runnel.get("/api/v1/jobs?state=all"), 200);
 

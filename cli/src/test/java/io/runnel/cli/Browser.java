@@ -99,6 +99,21 @@ final class Browser implements AutoCloseable {
     command(element(selector) + "/value", Map.of("text", text + "\n"));
   }
 
+  /** Types into whatever has the focus. A line break is the Enter key. */
+  void press(String keys) {
+    List<Map<String, String>> strokes =
+        keys.replace('\n', '\uE007')
+            .chars()
+            .mapToObj(Character::toString)
+            .flatMap(
+                key ->
+                    Stream.of("keyDown", "keyUp").map(type -> Map.of("type", type, "value", key)))
+            .toList();
+    command(
+        "actions",
+        Map.of("actions", List.of(Map.of("type", "key", "id", "keyboard", "actions", strokes))));
+  }
+
   /** What the console got since the last call: script errors, and refusals by the page's policy. */
   List<String> errors() {
     return command("se/log", Map.of("type", "browser"))
@@ -145,8 +160,8 @@ final class Browser implements AutoCloseable {
                 "--no-proxy-server",
                 "--hide-scrollbars",
                 "--remote-debugging-pipe",
-                "--host-resolver-rules=MAP %s %2$s, MAP * ~NOTFOUND, EXCLUDE %2$s"
-                    .formatted(OTHER_NAME, Loopback.HOST),
+                "--host-resolver-rules=MAP %s %2$s, MAP * ~NOTFOUND, EXCLUDE %2$s, EXCLUDE %3$s"
+                    .formatted(OTHER_NAME, Loopback.HOST, SignInTest.ADDRESS),
                 "--user-data-dir=" + directory.resolve("profile")));
     if (System.getProperty("user.name").equals("root")) {
       flags.add("--no-sandbox");
@@ -154,7 +169,7 @@ final class Browser implements AutoCloseable {
     return flags;
   }
 
-  private static String onPath(String program) {
+  static String onPath(String program) {
     return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
         .map(directory -> Path.of(directory, program))
         .filter(Files::isExecutable)

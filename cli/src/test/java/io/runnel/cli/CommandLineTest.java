@@ -38,7 +38,7 @@ class CommandLineTest {
         "run --config absent.yaml | absent.yaml: There is no such file.",
         "check | Name a file to check",
         "explain | JOB_ID_OR_URL",
-        "explain https://github.com/acme/app/actions/runs/5 | address of a whole run",
+        "explain https://github.com/acme/app/actions/runs/5 --from absent.avro | address of a whole run",
         "drain | Give either --cluster NAME or --pool ID",
         "drain --pool linux | is not a pool id",
         "drain --cluster a --timeout 5s | give both",

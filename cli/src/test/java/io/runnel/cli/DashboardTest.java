@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import io.runnel.cli.admin.AdminPorts;
-import io.runnel.cli.admin.AdminServer;
 import io.runnel.sandbox.Loopback;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DashboardTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>";
-  private static final String GPU_CARD = "#pools article:nth-child(5)";
+  private static final String GPU_CARD = "#pools article:has([data-key='local/ci/gpu'])";
   private static final String DRAIN = "{\"pool\": \"local/ci/%s\", \"draining\": true}";
   private static final String FETCH =
       """
@@ -110,12 +110,18 @@ class DashboardTest {
     assertThat(browser.errors()).isEmpty();
 
     browser.run(
-        "const at = document.getElementById('at'), time = new Date(arguments[0]); at.step = 'any'; at.valueAsNumber = time - time.getTimezoneOffset() * 60000; at.dispatchEvent(new Event('change'))",
+        "const at = document.getElementById('at'), time = new Date(arguments[0]); at.step = 'any'; at.valueAsNumber = time - time.getTimezoneOffset() * 60000; at.form.requestSubmit()",
         full.toString());
     browser.awaitText("#health", "As it was at");
     browser.awaitText("#waits", "benchmark", "export weights");
     browser.screenshot("earlier");
-    browser.click(GPU_CARD + " rect:first-of-type");
+    browser.awaitText("#past", "This is the past");
+    browser.click("#waits [data-key='" + waiting + "']");
+    browser.awaitText("#story", "benchmark in the backlog", "As it was at");
+    browser.click("#close");
+    browser.run(
+        "const chart = document.querySelector(arguments[0]); chart.dispatchEvent(new MouseEvent('click', {bubbles: true, clientX: chart.getBoundingClientRect().left}))",
+        GPU_CARD + " svg");
     browser.awaitText("#counts", "0 running");
     browser.click("#live");
     browser.awaitText("#counts", "11 running", "0 in the backlog");
@@ -148,7 +154,7 @@ class DashboardTest {
         .untilAsserted(
             () ->
                 assertThat(browser.run("return location.hash").asString())
-                    .doesNotContain("repository"));
+                    .doesNotContain("actions"));
     browser.screenshot("set-job");
   }
 
@@ -159,7 +165,7 @@ class DashboardTest {
     browser.awaitText("#waits", MARKUP, "No pool matches", "<i>tpu</i>");
     browser.awaitText("#deliveries", MARKUP);
     browser.awaitText("#health", "No pool has the label <i>tpu</i>");
-    browser.click("#waits button[value='" + job + "']");
+    browser.click("#waits [data-key='" + job + "']");
     browser.awaitText("#story", MARKUP, "fits no pool", "local/ci/gpu");
     browser.screenshot("markup");
 
@@ -204,7 +210,7 @@ class DashboardTest {
     browser.screenshot("empty");
 
     browser.enter("#find input", "404");
-    browser.awaitText("#story", "knows no job 404");
+    browser.awaitText("#story", "Job 404 is unknown in fleet quiet");
     browser.click("#close");
     await()
         .atMost(LiveRunnel.PATIENCE)
@@ -213,17 +219,87 @@ class DashboardTest {
   }
 
   @Test
-  void offLoopbackThePageAsksForTheToken() throws IOException {
-    try (AdminServer starting = AdminPorts.guardedBy("right")) {
-      browser.open("http://" + Loopback.HOST + ":" + starting.port());
-      browser.awaitText("#login", "needs its token");
-      browser.enter("#login input", "wrong");
-      browser.awaitText("#login", "That token was refused");
-      browser.screenshot("token");
+  void anyAddressOfAJobOrARunLeadsToItFromAnyFleet() {
+    long job = runnel.queue("acme/app", "sought", "medium");
+    runnel.awaitState(job, "running");
+    long run = runnel.stage.github.jobs().get(job).runId();
+    for (String tail :
+        List.of("runs/" + job, "pull/7/checks?check_run_id=" + job, "actions/runs/" + run)) {
+      browser.open(runnel.url() + "/#fleet=quiet");
+      browser.awaitText("#pools", "No pools");
+      browser.enter("#find input", "https://github.com/acme/app/" + tail);
+      browser.awaitText("#story", "sought running");
+    }
+    runnel.stage.github.jobs().finish(job);
+  }
 
-      browser.enter("#login input", "right");
-      browser.awaitText("#problem", "Runnel is starting");
-      browser.screenshot("starting");
+  @Test
+  void aFocusedRowKeepsTheFocusWhenNewsArrives() {
+    long job = runnel.queue("acme/app", "focused", "ubuntu-latest");
+    browser.awaitText("#deliveries", "focused");
+    browser.run(
+        "document.querySelector(arguments[0]).focus()",
+        "#deliveries [data-key='" + job + " queued']");
+    runnel.queue("acme/app", "newer", "ubuntu-latest");
+    browser.awaitText("#deliveries", "newer");
+
+    assertThat(browser.run("return document.activeElement.innerText").asString())
+        .isEqualTo("focused");
+    assertThat(browser.text("#health")).doesNotContain("ubuntu-latest");
+  }
+
+  @Test
+  void aTimeBeforeTheLogSaysSoAndOneToComeIsNow() {
+    browser.open(runnel.url() + "/#at=2020-01-01T00:00:00Z");
+    browser.awaitText("#pools", "Nothing is recorded for this time");
+    browser.run(
+        "const at = document.getElementById('at'); at.value = '2999-01-01T00:00'; at.form.requestSubmit()");
+    browser.awaitText("#pools", "build-small");
+    assertThat(browser.text("#past")).isEmpty();
+
+    browser.run("history.back()");
+    browser.awaitText("#pools", "Nothing is recorded for this time");
+    assertThat(browser.run("return document.getElementById('at').value").asString())
+        .matches("20(19|20)-.*");
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE - 1)
+  void amongSixtyPoolsANamedOneIsThreeActionsAway() throws IOException {
+    runnel.stage.apply(
+        IntStream.rangeClosed(1, 53)
+            .mapToObj(
+                team ->
+                    """
+        ---
+        apiVersion: runnel.io/v1alpha1
+        kind: RunnerPool
+        metadata: {name: team-%1$02d, namespace: ci}
+        spec: {organization: acme, labels: [team-%1$02d], maxRunners: 4, draining: %2$b, template: {}}
+        """
+                        .formatted(team, team == 50))
+            .collect(Collectors.joining()));
+    browser.awaitText("#health", "of 60 pools");
+    start("acme/web", "team-41", "bundle it", "test it");
+    browser.awaitText("#pools", "team-41 local/ci 2 running");
+    assertThat(browser.text("#pools")).containsSubsequence("team-50", "team-41", "team-01");
+
+    for (int width : List.of(1200, 360)) {
+      browser.emulate(width, 1500, "light");
+      browser.open(runnel.url());
+      browser.awaitText("#pools", "team-53");
+      assertThat(browser.run("return document.documentElement.scrollWidth").asInt())
+          .isEqualTo(width);
+      assertThat(browser.run("return document.getElementById('pools').offsetHeight").asInt())
+          .isLessThan(2600);
+      browser.screenshot("sixty-" + width);
+
+      browser.press("/");
+      browser.press("team-41");
+      browser.press("\n");
+
+      browser.awaitText("#pool", "team-41", "Runners", "bundle it", "test it");
+      browser.screenshot("pool-" + width);
     }
   }
 
@@ -262,6 +338,7 @@ class DashboardTest {
     browser.open(runnel.url());
     assertThat(fetch(drains, "cors", "application/json", DRAIN.formatted("build-arm")))
         .isEqualTo(202);
+    browser.run("document.getElementById('further').open = true");
     browser.awaitText("#health", "Pool local/ci/build-arm. It is drained");
     assertThat(browser.text("#health")).doesNotContain("build-large");
   }
@@ -269,7 +346,7 @@ class DashboardTest {
   @Test
   void underAnotherNameTheTokenOpensThePage() {
     browser.open(runnel.url().replace(Loopback.HOST, Browser.OTHER_NAME));
-    browser.awaitText("#login", "needs its token");
+    browser.awaitText("#login", "needs a token");
     browser.enter("#login input", LiveRunnel.TOKEN);
     browser.awaitText("#pools", "build-small");
     browser.run("sessionStorage.clear()");
@@ -282,6 +359,7 @@ class DashboardTest {
 
     browser.awaitText("#problem", "Runnel does not answer", "how things stood at");
     assertThat(browser.text("#pools")).contains("build-small");
+    browser.awaitText("#health", "Not known at present");
     browser.screenshot("error");
   }
 

@@ -6,12 +6,15 @@ import static org.awaitility.Awaitility.await;
 
 import io.runnel.actuator.ServedFleet.Namespace;
 import io.runnel.cli.api.Json;
+import io.runnel.cli.config.AdminConfig;
+import io.runnel.cli.config.CheckRunsConfig;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
 import io.runnel.cli.config.Secret;
 import io.runnel.cli.demo.SharedStage;
 import io.runnel.cli.run.Plan;
 import io.runnel.cli.run.Server;
+import io.runnel.github.Credentials;
 import io.runnel.sandbox.Loopback;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.schemas.Timing;
@@ -23,22 +26,40 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** All roles on the demo's stage, with a token, and a second fleet in which nothing happens. */
 final class LiveRunnel implements AutoCloseable {
   static final String TOKEN = "letmein";
+
+  /** Of a reader who sees acme/app alone. */
+  static final String READER = "onlylook";
+
   static final Duration PATIENCE = ofSeconds(60);
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   final SharedStage stage = new SharedStage();
-  private final Server server = new Server(plan(), new CompletableFuture<>());
+  private final @Nullable CheckRunsConfig checkRuns;
+  private Server server;
 
   LiveRunnel() {
+    this(null);
+  }
+
+  /** Check runs make it an App. */
+  LiveRunnel(@Nullable CheckRunsConfig checkRuns) {
+    this.checkRuns = checkRuns;
+    start();
+  }
+
+  /** On the log of its last life, if it had one. */
+  void start() {
+    server = new Server(plan(), new CompletableFuture<>());
     server.start();
     stage.deliverTo(URI.create(server.webhookUrl() + "/webhook/demo"));
-    await().atMost(PATIENCE).until(() -> json("/api/v1/pools").path("pools").size() == 7);
+    await().atMost(PATIENCE).until(() -> json("/api/v1/pools").path("pools").size() >= 7);
     await()
         .atMost(PATIENCE)
         .until(
@@ -89,6 +110,14 @@ final class LiveRunnel implements AutoCloseable {
     return send(request(url() + path, body));
   }
 
+  HttpResponse<String> asReader(String method, String path, String body)
+      throws IOException, InterruptedException {
+    return send(
+        request(url() + path, body)
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .header("Authorization", "Bearer " + READER));
+  }
+
   /** The stage stays. */
   void stop() {
     server.close();
@@ -109,10 +138,16 @@ final class LiveRunnel implements AutoCloseable {
                 busy.name(),
                 busy.api(),
                 busy.webhookSecrets(),
-                busy.credentials(),
+                checkRuns == null
+                    ? busy.credentials()
+                    : new Credentials.App(
+                        String.valueOf(stage.github.credentials().appId()),
+                        stage.github.credentials()::appPrivateKey,
+                        null),
                 List.of(new Namespace("ci", List.of())),
                 busy.pull(),
-                null),
+                null,
+                checkRuns),
             new FleetConfig(
                 "quiet",
                 busy.api(),
@@ -124,7 +159,18 @@ final class LiveRunnel implements AutoCloseable {
     var free = Loopback.address(0);
     return new Plan(
         demo.roles(),
-        new Config(demo.config().kafka(), Secret.of(TOKEN), fleets, Timing.DEFAULTS, List.of()),
+        new Config(
+            demo.config().kafka(),
+            Secret.of(TOKEN),
+            fleets,
+            Timing.DEFAULTS,
+            List.of(),
+            demo.config().hub(),
+            demo.config().history(),
+            List.of(),
+            new AdminConfig(
+                List.of(new AdminConfig.Reader("app", Secret.of(READER), List.of("acme/app"))),
+                null)),
         fleets,
         demo.storage(),
         new Plan.Ports(free, false, free, free),

@@ -58,7 +58,8 @@ class ScaleSetJobsTest {
           null,
           false,
           0,
-          "builders");
+          "builders",
+          0);
 
   @TempDir static Path directory;
   private static StandInGitHub github;

@@ -63,6 +63,17 @@ public final class GitHub {
     return new Runs(api, new Scope(Scope.Kind.REPOSITORY, repository));
   }
 
+  @Internal
+  public Attempts attempts(String repository, long runId) {
+    return new Attempts(api, new Scope(Scope.Kind.REPOSITORY, repository), runId);
+  }
+
+  /** Asks for the run, to learn its commit. */
+  @Internal
+  public CheckRun checkRun(String repository, long runId) {
+    return new CheckRun(api, new Scope(Scope.Kind.REPOSITORY, repository), runId);
+  }
+
   /** The hooks of a repository or an organization. */
   public List<HookSettings> hooks(Scope scope, Priority priority) {
     return api.all(

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** All that the owning replica asks GitHub for one fleet: pull, poll, repair and its scale sets. */
+/** All that the owning replica asks GitHub for one fleet: pull, poll, repair, re-runs and sets. */
 final class Inquiries implements AutoCloseable {
   /** Long enough for the questions of one tick to be merged. */
   private static final Duration REPAIR_INTERVAL = Duration.ofMillis(250);
@@ -25,6 +25,7 @@ final class Inquiries implements AutoCloseable {
   private final Routines polls;
 
   private final Repair repair;
+  private final Rerunner rerunner;
   private final Listeners listeners;
 
   Inquiries(
@@ -42,6 +43,8 @@ final class Inquiries implements AutoCloseable {
     repair = new Repair(github, updates, health);
     listeners = new Listeners(fleet.name(), github, events, meters, manner);
     routines.repeat("repair", REPAIR_INTERVAL, repair);
+    rerunner = new Rerunner(github, updates, manner.dryRun());
+    routines.repeat("re-runs", REPAIR_INTERVAL, rerunner);
 
     FleetSources.Pull pull = fleet.pull();
     if (pull != null) {
@@ -75,6 +78,8 @@ final class Inquiries implements AutoCloseable {
       listeners.listen(wish);
     } else if (question instanceof Request.StopListening stop) {
       listeners.stop(stop.set());
+    } else if (question instanceof Request.RunAgain again) {
+      rerunner.ask(again);
     } else {
       repair.ask(question);
     }

@@ -1,12 +1,14 @@
 package io.runnel.scaler;
 
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.PoolId;
 import io.runnel.schemas.log.Member;
 import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
 import java.time.Instant;
@@ -47,6 +49,12 @@ public final class FleetView {
   @Internal
   public List<ScaleSet> scaleSets() {
     return list("set/", ScaleSet.class);
+  }
+
+  /** Those that have gone and are still remembered, too. */
+  @Internal
+  public List<Runner> runners(PoolId pool) {
+    return list("runner/" + pool + "/", Runner.class);
   }
 
   /** The processes that have lately written to the fleet's log. */

@@ -132,6 +132,14 @@ public final class Scaler implements AutoCloseable {
     return progress.isReady();
   }
 
+  /** Whether this is the replica that decides the fleet's events now. */
+  @Internal
+  public boolean decides(String fleet) {
+    return streams.metadataForLocalThreads().stream()
+        .flatMap(thread -> thread.activeTasks().stream())
+        .anyMatch(task -> task.taskId().partition() == log.partitionOf(fleet));
+  }
+
   /** The record at which this scaler has stopped, if it has. */
   @Internal
   public Optional<Finding> stall() {

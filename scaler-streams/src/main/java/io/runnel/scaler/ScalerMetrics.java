@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.Timer;
 import io.runnel.scaler.rules.JobWait;
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.JobState;
+import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.decision.Change;
@@ -86,8 +87,10 @@ final class ScalerMetrics {
           && write.after() instanceof Job is
           && is.state() == JobState.RUNNING
           && is.pool() != null) {
-        counted.waits.record(
-            JobWait.length(was.standing().queuedAt(), is.evidence().startedAt(), step.at()));
+        counted
+            .waits(is.pool())
+            .record(
+                JobWait.length(was.standing().queuedAt(), is.evidence().startedAt(), step.at()));
       }
     }
   }
@@ -97,7 +100,10 @@ final class ScalerMetrics {
     for (String fleet : fleets) {
       rows.add(Gauge.SCALER_LAG_EVENTS, Tags.of("fleet", fleet), progress.lag(fleet));
       try {
-        read(views.apply(fleet), Tags.of("fleet", fleet), rows);
+        FleetView view = views.apply(fleet);
+        read(view, Tags.of("fleet", fleet), rows);
+        // A series that began with its first wait would not show that one as a rise.
+        view.pools().forEach(pool -> countersOf(fleet).waits(pool.id()));
       } catch (NotReadyException e) {
         LOG.debug("No gauges for the fleet {} in this scrape", fleet, e);
       }
@@ -174,7 +180,7 @@ final class ScalerMetrics {
     final String fleet;
     final Counter events;
     final Counter setAside;
-    final Timer waits;
+    final Map<PoolId, Timer> waits = new ConcurrentHashMap<>();
     final Map<Reason, Counter> changes = new ConcurrentHashMap<>();
 
     Counters(String fleet) {
@@ -185,12 +191,17 @@ final class ScalerMetrics {
                   "runnel_records_set_aside",
                   "Events that were unreadable, or on which a rule threw")
               .register(meters);
-      waits =
-          Timer.builder("runnel_job_wait")
-              .description("From queued to started on a pool's runner")
-              .tag("fleet", fleet)
-              .serviceLevelObjectives(WAIT_BUCKETS)
-              .register(meters);
+    }
+
+    Timer waits(PoolId pool) {
+      return waits.computeIfAbsent(
+          pool,
+          key ->
+              Timer.builder("runnel_job_wait")
+                  .description("From queued to started on a pool's runner")
+                  .tags("fleet", fleet, "pool", key.toString())
+                  .serviceLevelObjectives(WAIT_BUCKETS)
+                  .register(meters));
     }
 
     Counter changes(Reason reason) {

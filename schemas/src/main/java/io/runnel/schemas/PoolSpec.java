@@ -23,7 +23,9 @@ public record PoolSpec(
     boolean draining,
     @Doc("Of one runner, in any currency.") double costPerHour,
     @Since(2) @Doc("The name of the runner scale set that it serves, as written.")
-        @Nullable String scaleSet) {
+        @Nullable String scaleSet,
+    @Since(2) @Doc("How often a run may be re-run for jobs whose runners the cluster took away.")
+        int rerunLimit) {
 
   public PoolSpec(
       String target,
@@ -55,7 +57,8 @@ public record PoolSpec(
         reservationTimeout,
         draining,
         costPerHour,
-        null);
+        null,
+        0);
   }
 
   /** Null for a classic pool, and while the scope is unknown. */
@@ -79,7 +82,8 @@ public record PoolSpec(
         reservationTimeout,
         draining,
         costPerHour,
-        name);
+        name,
+        rerunLimit);
   }
 
   public PoolSpec withoutSchedules() {
@@ -111,7 +115,8 @@ public record PoolSpec(
         reservationTimeout,
         draining,
         costPerHour,
-        scaleSet);
+        scaleSet,
+        rerunLimit);
   }
 
   @Doc("How a pool's runners behave, and how to know one by name before its pod is reported.")

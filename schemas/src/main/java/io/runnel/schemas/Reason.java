@@ -32,6 +32,9 @@ public enum Reason {
   ASSIGNMENT_LAPSED,
   UNCOUNTED,
   SAME_JOB,
+  RERUN_WANTED,
+  RERUN,
+  RERUN_DECLINED,
   // Sizes: the term of the formula that decided.
   DEMAND,
   MINIMUM,

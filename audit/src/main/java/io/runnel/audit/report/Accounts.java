@@ -10,6 +10,7 @@ import io.runnel.schemas.Size;
 import io.runnel.schemas.decision.Change;
 import io.runnel.schemas.decision.Decision;
 import io.runnel.schemas.event.ClusterReport;
+import io.runnel.schemas.event.RerunAnswer;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
@@ -160,6 +161,13 @@ final class Accounts {
 
     private void take(Raw event, Decision decision) {
       runs.take(event, decision);
+      if (opened
+          && decision.changes().stream().anyMatch(change -> change.reason() == Reason.RERUN)
+          && event.asEvent().orElse(null) instanceof RerunAnswer answer) {
+        answer.fates().stream()
+            .filter(RerunAnswer.Fate::runAgain)
+            .forEach(fate -> ledger.rerun(fate.loss().pool(), fate.loss().facts(), decision.at()));
+      }
       for (Change change : decision.changes()) {
         if (change instanceof Change.PoolChange pool) {
           Meter meter = meterOf(pool.pool());

@@ -44,8 +44,7 @@ final class Ledger {
   }
 
   void start(PoolId pool, JobFacts job, Instant at, @Nullable Duration wait) {
-    if ((query.since() == null || !at.isBefore(query.since()))
-        && (query.until() == null || at.isBefore(query.until()))) {
+    if (covers(at)) {
       for (Account account : List.of(row(monthOf(at), nameOf(pool, job)), total)) {
         account.jobs++;
         if (wait != null) {
@@ -53,6 +52,18 @@ final class Ledger {
         }
       }
     }
+  }
+
+  void rerun(PoolId pool, JobFacts job, Instant at) {
+    if (covers(at)) {
+      row(monthOf(at), nameOf(pool, job)).reruns++;
+      total.reruns++;
+    }
+  }
+
+  private boolean covers(Instant at) {
+    return (query.since() == null || !at.isBefore(query.since()))
+        && (query.until() == null || at.isBefore(query.until()));
   }
 
   /**
@@ -162,6 +173,7 @@ final class Ledger {
   private static final class Account {
     private final Waits waits = new Waits();
     private long jobs;
+    private long reruns;
     private double busyMinutes;
     private double idleMinutes;
     private double cost;
@@ -179,7 +191,8 @@ final class Ledger {
           rounded(busyMinutes),
           rounded(idleMinutes),
           rounded(cost),
-          Objects.toString(line.month(), null));
+          Objects.toString(line.month(), null),
+          reruns);
     }
 
     private static double rounded(double amount) {

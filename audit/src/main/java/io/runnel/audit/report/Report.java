@@ -63,6 +63,7 @@ public record Report(Query query, List<Row> rows, Row total, List<String> unpric
    * @param jobs those that started in the period, whose waits these are
    * @param idleMinutes of pods with no job, starting ones included
    * @param month such as 2026-03; null unless the report is by month
+   * @param reruns the jobs that were run again because the cluster took their runners away
    */
   public record Row(
       String name,
@@ -71,7 +72,8 @@ public record Report(Query query, List<Row> rows, Row total, List<String> unpric
       double busyMinutes,
       double idleMinutes,
       double cost,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String month) {
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String month,
+      long reruns) {
     public Row(
         String name,
         long jobs,
@@ -79,7 +81,7 @@ public record Report(Query query, List<Row> rows, Row total, List<String> unpric
         double busyMinutes,
         double idleMinutes,
         double cost) {
-      this(name, jobs, waitSeconds, busyMinutes, idleMinutes, cost, null);
+      this(name, jobs, waitSeconds, busyMinutes, idleMinutes, cost, null, 0);
     }
   }
 

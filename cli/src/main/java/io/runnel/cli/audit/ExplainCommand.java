@@ -1,10 +1,10 @@
 package io.runnel.cli.audit;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.runnel.cli.api.Fleets;
+import io.runnel.cli.api.JobReference;
 import io.runnel.cli.api.Namesakes;
+import io.runnel.cli.api.Stories;
 import io.runnel.cli.api.Story;
-import io.runnel.cli.command.AdminClient;
 import io.runnel.cli.command.ClientCommand;
 import io.runnel.cli.command.Console;
 import io.runnel.cli.command.Failure;
@@ -12,7 +12,6 @@ import io.runnel.cli.config.FleetConfig;
 import io.runnel.github.GitHubException;
 import io.runnel.schemas.Internal;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,18 +28,26 @@ import picocli.CommandLine.Parameters;
 public final class ExplainCommand extends ClientCommand {
   @Parameters(
       paramLabel = "JOB_ID_OR_URL",
-      description = "The job's id, or the address of its page on GitHub.")
+      description = "The job's id, or the address on GitHub of its page or of its whole run.")
   String job = "";
 
   @Mixin HistoryFlags source = new HistoryFlags();
 
   @Override
   protected int run(Console console) throws InterruptedException {
-    JobReference wanted = JobReference.parse(job);
+    JobReference wanted = Failure.check("JOB_ID_OR_URL", job, JobReference::parse);
+    if (source.areGiven() && wanted.isRun()) {
+      throw Failure.wrongUse(
+          "That is the address of a whole run, which only a running Runnel looks up. Open one of its jobs, and give that address: it has /job/ in it.");
+    }
     RecordedStories recorded =
         source.areGiven() ? new RecordedStories(source.open(this::config), fleet) : null;
+    if (wanted.isRun()) {
+      printRun(console, fromServer());
+      return 0;
+    }
     Story story =
-        meant(wanted, recorded == null ? fromServer(wanted) : fromRecord(recorded, wanted));
+        meant(wanted, recorded == null ? fromServer().stories() : fromRecord(recorded, wanted));
     if (json) {
       console.json(story);
     } else {
@@ -49,32 +56,26 @@ public final class ExplainCommand extends ClientCommand {
     return 0;
   }
 
-  private List<Story> fromServer(JobReference wanted) throws InterruptedException {
-    AdminClient client = client();
-    List<String> fleets = client.get("fleets", Fleets.class).fleets();
-    List<Story> found = ask(client, fleets, wanted.id(), Map.of());
-    if (found.isEmpty() && wanted.repository() != null) {
-      // Only now, so that no fleet's trouble with GitHub hides a job that another one knows.
-      found = ask(client, fleets, wanted.id(), Map.of("repository", wanted.repository()));
-    }
-    if (found.isEmpty()) {
-      throw Failure.failed(
-          "Job %d is unknown in fleet %s. Either it ended over 8 days ago, and --kafka or --from will find it, or nothing was heard of it: runnel doctor looks for the cause. %s"
-              .formatted(wanted.id(), String.join(" and ", fleets), Namesakes.HINT));
-    }
-    return found;
+  private Stories fromServer() throws InterruptedException {
+    return client().get("stories", Map.of("of", job), Stories.class);
   }
 
-  private static List<Story> ask(
-      AdminClient client, List<String> fleets, long id, Map<String, String> query)
-      throws InterruptedException {
-    List<Story> found = new ArrayList<>();
-    for (String each : fleets) {
-      client
-          .find("fleets/" + each + "/jobs/" + id + "/history", query, Story.class)
-          .ifPresent(found::add);
+  private void printRun(Console console, Stories run) {
+    if (json) {
+      console.json(run);
+      return;
     }
-    return found;
+    console.line(
+        "Runnel knows "
+            + Console.count(run.total(), "job")
+            + " of this run"
+            + (run.total() > run.stories().size()
+                ? ", and tells of " + run.stories().size() + "."
+                : "."));
+    for (Story story : run.stories()) {
+      console.blank();
+      StoryText.print(console, story, Instant.now());
+    }
   }
 
   private List<Story> fromRecord(RecordedStories recorded, JobReference wanted) {

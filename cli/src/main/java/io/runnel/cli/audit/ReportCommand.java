@@ -122,5 +122,18 @@ public final class ReportCommand extends ResultCommand {
                         .skip(monthly ? 0 : 1)
                         .toArray()));
     table.print();
+    if (report.total().reruns() > 0) {
+      console.blank();
+      console.line(
+          Console.count(report.total().reruns(), "job")
+              + " ran again after losing a runner to the cluster:");
+      Console.Table again = console.table();
+      report.rows().stream()
+          .filter(row -> row.reruns() > 0)
+          .forEach(
+              row ->
+                  again.row(monthly ? row.month() + " " + row.name() : row.name(), row.reruns()));
+      again.print("  ");
+    }
   }
 }

@@ -104,6 +104,16 @@ final class StoryText {
             : Durations.format(Duration.ofMillis(story.waitedMillis())));
     known.accept("Pool", job.pool());
     known.accept("Runner", job.runner());
+    Story.Line line = story.line();
+    if (line != null) {
+      known.accept(
+          "In line",
+          line.place()
+              + " of "
+              + line.length()
+              + (job.pool() == null ? " in the backlog with these labels" : " in its pool"));
+      known.accept("Next pod", line.pod());
+    }
     if (pod != null) {
       known.accept("Pod", pod.name() + " (" + pod.uid() + ")");
       known.accept("Node", pod.node());

@@ -17,9 +17,10 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -29,16 +30,16 @@ public final class AdminClient {
   /** Doctor waits for GitHub, Kafka and a cluster, any of which may be down. */
   private static final Duration PATIENCE = ofSeconds(90);
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(ofSeconds(5))
-          .build();
+  private final HttpClient http;
   private final URI server;
   private final @Nullable Secret token;
   private final @Nullable String fleet;
 
-  public AdminClient(URI server, @Nullable Secret token, @Nullable String fleet) {
+  public AdminClient(
+      URI server, @Nullable Secret token, @Nullable String fleet, @Nullable SSLContext trust) {
+    HttpClient.Builder builder =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(ofSeconds(5));
+    this.http = (trust == null ? builder : builder.sslContext(trust)).build();
     this.server = server;
     this.token = token;
     this.fleet = fleet;
@@ -51,13 +52,6 @@ public final class AdminClient {
   public <T> T get(String path, Map<String, String> query, Class<T> type)
       throws InterruptedException {
     return read(send(request(path, query)), type);
-  }
-
-  /** Empty for a 404 of Runnel's. */
-  public <T> Optional<T> find(String path, Map<String, String> query, Class<T> type)
-      throws InterruptedException {
-    HttpResponse<String> response = send(request(path, query));
-    return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(response, type));
   }
 
   public <T> T post(String path, Record body, Class<T> type) throws InterruptedException {
@@ -101,6 +95,13 @@ public final class AdminClient {
           "Nothing answers at "
               + server
               + ". Start Runnel with `runnel run`, or give its admin port as --server URL.");
+    } catch (SSLHandshakeException e) {
+      throw Failure.failed(
+          "The certificate of "
+              + server
+              + " is not accepted: "
+              + e.getMessage()
+              + ". For a private CA, give --ca-file.");
     } catch (IOException e) {
       throw Failure.failed(
           "No answer from " + server + ": " + Objects.toString(e.getMessage(), e.toString()) + ".");

@@ -3,8 +3,11 @@ package io.runnel.cli.command;
 import io.runnel.cli.config.ConfigFile;
 import io.runnel.cli.config.Forms;
 import io.runnel.cli.config.Secret;
+import io.runnel.github.Trust;
 import io.runnel.schemas.Internal;
+import java.io.IOException;
 import java.nio.file.Path;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -25,8 +28,15 @@ public abstract class ClientCommand extends ResultCommand {
       order = LAST - 3,
       descriptionKey = "RUNNEL_TOKEN_FILE",
       description =
-          "Holds its admin.token, which --config can give too. Variable: RUNNEL_TOKEN_FILE.")
+          "Holds a reader's token, or admin.token, which --config can give too. Variable: RUNNEL_TOKEN_FILE.")
   @Nullable String tokenFile;
+
+  @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      order = LAST - 3,
+      description = "Holds a private CA to trust for an https:// server.")
+  @Nullable String caFile;
 
   @Option(
       names = "--fleet",
@@ -43,7 +53,16 @@ public abstract class ClientCommand extends ResultCommand {
         Failure.check(
             "--server", server.contains("://") ? server : "http://" + server, Forms::root),
         token(),
-        fleet);
+        fleet,
+        caFile == null ? null : Failure.check("--ca-file", caFile, ClientCommand::trusting));
+  }
+
+  private static SSLContext trusting(String file) {
+    try {
+      return Trust.including(Secret.inFile(Path.of(file)).get());
+    } catch (IOException e) {
+      throw new IllegalArgumentException(e.getMessage() + ".", e);
+    }
   }
 
   private @Nullable Secret token() {

@@ -58,7 +58,7 @@ public final class DemoCommand extends Subcommand {
       var play =
           new DemoPlay(
               stage,
-              new AdminClient(URI.create(server.adminUrl()), null, null),
+              new AdminClient(URI.create(server.adminUrl()), null, null, null),
               narrator,
               stop().asked(),
               once ? Duration.ZERO : TIME_TO_READ);

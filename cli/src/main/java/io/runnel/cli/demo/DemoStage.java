@@ -43,7 +43,7 @@ final class DemoStage implements AutoCloseable {
   private static final String ORGANIZATION = "orgs/acme";
 
   final StandInGitHub github = StandInGitHub.start();
-  private final InMemoryApiServer cluster = InMemoryApiServer.start();
+  final InMemoryApiServer cluster = InMemoryApiServer.start();
   final StandInKubelet kubelet = StandInKubelet.start(cluster.client(), NAMESPACE, github);
   private final StandInArc arc = StandInArc.start(cluster.client(), NAMESPACE, github);
   final io.runnel.sandbox.github.Hook hook = github.addHook(ORGANIZATION).active(false);

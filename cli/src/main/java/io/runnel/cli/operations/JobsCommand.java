@@ -88,6 +88,13 @@ public final class JobsCommand extends ClientCommand {
                     + ". Narrow the filter, or raise --limit.");
       }
     }
+    if (jobs.readBackTo() != null) {
+      stderr()
+          .line(
+              "Jobs that ended before "
+                  + jobs.readBackTo()
+                  + " are too far back to list. runnel report and runnel export read the whole log.");
+    }
     return 0;
   }
 

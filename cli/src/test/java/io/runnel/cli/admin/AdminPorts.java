@@ -1,11 +1,13 @@
 package io.runnel.cli.admin;
 
-import io.runnel.sandbox.Loopback;
+import io.runnel.cli.config.AdminConfig;
+import io.runnel.cli.config.Secret;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.log.Events;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.List;
 
 /** What tests outside this package need of its insides. */
@@ -20,9 +22,14 @@ public final class AdminPorts {
             .toList();
   }
 
-  /** A port that is on loopback but guarded as if it were not, of a Runnel that is starting. */
-  public static AdminServer guardedBy(String token) throws IOException {
-    return AdminServer.listen(Loopback.address(0), new Guard(false, () -> token), new Starting());
+  /** The port of a Runnel that is starting. It has one reader or, without a token, nobody. */
+  public static AdminServer on(InetSocketAddress address, String readerToken) throws IOException {
+    var reader = new AdminConfig.Reader("web", Secret.of(readerToken), List.of());
+    return AdminServer.start(
+        address,
+        null,
+        new AdminConfig(readerToken.isEmpty() ? List.of() : List.of(reader), null),
+        new Starting());
   }
 
   private static final class Starting implements Backend {

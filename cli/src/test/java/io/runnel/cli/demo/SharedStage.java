@@ -18,6 +18,10 @@ public final class SharedStage implements AutoCloseable {
     stage.deliverTo(webhook);
   }
 
+  public void apply(String manifests) {
+    stage.cluster.apply("ci", manifests);
+  }
+
   public void sendWebhooks(boolean on) {
     stage.hook.active(on);
   }

@@ -24,6 +24,10 @@ final class RunnerPools {
   static final int MAX_SCHEDULES = 100;
   private static final int MAX_REPOSITORIES = 1_000;
   private static final int MAX_RANK = 1_000_000;
+
+  /** GitHub's own limit. */
+  private static final int MAX_RERUNS = 50;
+
   private static final Pattern TIME = Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d)|24:00");
 
   private static final List<String> TEMPLATE_ONLY =
@@ -104,6 +108,7 @@ final class RunnerPools {
         TEMPLATE,
         "scaleSet",
         "impliedLabels",
+        "rerun",
         "containerMode",
         "proxy",
         "certificateAuthority");
@@ -143,7 +148,16 @@ final class RunnerPools {
         timeout.isZero() ? null : timeout,
         spec.get("draining").flag(false),
         cost(spec.get("costPerHour")),
-        set);
+        set,
+        rerunLimit(spec));
+  }
+
+  private static int rerunLimit(Node spec) {
+    Node rerun = spec.get("rerun").only("limit");
+    if (!rerun.isPresent() && spec.json().has("rerun")) {
+      rerun.problem("is empty. For one re-run of each run, write rerun: {limit: 1}.");
+    }
+    return rerun.isPresent() ? rerun.get("limit").integer(0, MAX_RERUNS, 1) : 0;
   }
 
   /** Null for a classic pool. */

@@ -5,6 +5,7 @@ import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
@@ -72,6 +73,8 @@ final class Deadlines {
       return Clusters.deadline(cluster, settings.timing());
     } else if (entry instanceof ScaleSet set) {
       return ScaleSets.deadline(set);
+    } else if (entry instanceof Rerun rerun) {
+      return rerun.due();
     } else if (entry instanceof Groups groups) {
       return RunnerGroups.deadline(groups, settings.timing());
     }

@@ -158,6 +158,10 @@ final class JobUpdates {
     if (update.source() != Source.SCALE_SET) {
       SameJobs.leaveTrace(turn, ran);
     }
+    Runner last = Runners.of(turn, ran);
+    if (last != null && "failure".equals(update.conclusion())) {
+      Reruns.consider(turn, ran, last.report());
+    }
     if (!runnerWasReleased) {
       Runners.release(turn, ran);
     }

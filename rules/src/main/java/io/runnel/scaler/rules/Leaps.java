@@ -15,6 +15,7 @@ import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Job.Evidence;
 import io.runnel.schemas.state.Job.Standing;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
@@ -130,6 +131,8 @@ final class Leaps {
           was.drained(),
           was.refusedUid(),
           was.term());
+    } else if (entry instanceof Rerun rerun) {
+      return rerun.dueAt(rerun.due().plus(by), rerun.asks());
     } else if (entry instanceof Groups groups) {
       return new Groups(groups.organization(), groups.groups(), groups.askedAt().plus(by));
     }

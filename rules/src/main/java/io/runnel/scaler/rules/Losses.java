@@ -1,6 +1,7 @@
 package io.runnel.scaler.rules;
 
 import static java.time.Duration.ofMinutes;
+import static java.util.Objects.requireNonNull;
 
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
@@ -22,7 +23,8 @@ final class Losses {
   /** The detail of a runner whose end was inferred from a snapshot, and not seen. */
   static final String UNREPORTED = "it went while the actuator was away";
 
-  private static final Pattern BY_THE_CLUSTER = Pattern.compile("(?i)evict|preempt|shutdown");
+  private static final Pattern BY_THE_CLUSTER =
+      Pattern.compile("(?i)evict|preempt|shutdown|nodelost");
 
   /** A pod's status trails GitHub's word by seconds. Later news is not about that job. */
   private static final Duration NEWS_TRAILS = ofMinutes(5);
@@ -42,6 +44,7 @@ final class Losses {
             + detail
             + ", and GitHub has not said that the job completed.");
     remember(turn, gone, job);
+    Reruns.consider(turn, job, gone.report());
     SameJobs.leaveTrace(turn, job);
     if (UNREPORTED.equals(gone.report().detail()) && turn.state.fleet().settings().credentials()) {
       turn.askAbout(job);
@@ -97,20 +100,27 @@ final class Losses {
   /** Names an eviction in the story of its job, whichever of the two was heard of first. */
   static void noteDisruption(Turn turn, Runner known, RunnerReport report, List<Job> running) {
     String detail = report.detail();
-    boolean going = report.phase() == RunnerPhase.TERMINATING || report.phase() == RunnerPhase.GONE;
-    if (!going
-        || detail == null
-        || detail.equals(known.report().detail())
-        || !BY_THE_CLUSTER.matcher(detail).find()) {
+    if (!isDisruption(report) || Objects.equals(detail, known.report().detail())) {
       return;
     }
     String message = "The cluster took the pod of " + report.name() + " away (" + detail + ").";
     FinishedJob finished = finishedOf(turn, known.ended());
     if (finished != null && !turn.hasCome(finished.lastHeardAt().plus(NEWS_TRAILS))) {
       Jobs.note(turn, finished, Reason.RUNNER_DISRUPTED, message);
+      Reruns.consider(turn, requireNonNull(known.ended()), report);
     } else if (report.phase() == RunnerPhase.TERMINATING) {
-      running.forEach(job -> Jobs.note(turn, job, Reason.RUNNER_DISRUPTED, message));
+      for (Job job : running) {
+        Jobs.note(turn, job, Reason.RUNNER_DISRUPTED, message);
+        Reruns.consider(turn, job, report);
+      }
     }
+  }
+
+  static boolean isDisruption(RunnerReport report) {
+    String detail = report.detail();
+    return (report.phase() == RunnerPhase.TERMINATING || report.phase() == RunnerPhase.GONE)
+        && detail != null
+        && BY_THE_CLUSTER.matcher(detail).find();
   }
 
   private static @Nullable FinishedJob finishedOf(Turn turn, @Nullable Job job) {

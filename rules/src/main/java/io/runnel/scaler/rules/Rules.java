@@ -11,6 +11,7 @@ import io.runnel.schemas.event.GroupsListed;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.ListenerStarted;
 import io.runnel.schemas.event.Rejections;
+import io.runnel.schemas.event.RerunAnswer;
 import io.runnel.schemas.event.SetMessage;
 import io.runnel.schemas.event.SetSession;
 import io.runnel.schemas.event.Settings;
@@ -20,6 +21,7 @@ import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
 import io.runnel.schemas.state.Stored;
@@ -61,6 +63,8 @@ final class Rules {
       ScaleSets.hear(turn, session);
     } else if (input instanceof ListenerStarted) {
       turn.state.sets().served().forEach(set -> ScaleSets.tell(turn, set));
+    } else if (input instanceof RerunAnswer given) {
+      Reruns.hear(turn, given);
     } else if (input instanceof Upgrade upgrade) {
       raise(turn, upgrade.format());
     } else if (input instanceof Checkpoint asked) {
@@ -114,6 +118,8 @@ final class Rules {
       Clusters.fallSilent(turn, cluster);
     } else if (entry instanceof ScaleSet set) {
       ScaleSets.tell(turn, set.id());
+    } else if (entry instanceof Rerun rerun) {
+      Reruns.fire(turn, rerun);
     } else if (entry instanceof Groups groups) {
       RunnerGroups.refresh(turn, groups);
     }

@@ -32,6 +32,7 @@ public final class Declared {
   private Duration delay = Duration.ZERO;
   private Duration reservationTimeout;
   private int found;
+  private int rerunLimit;
   private Trouble trouble;
   private boolean draining;
   private boolean unobserved;
@@ -82,6 +83,11 @@ public final class Declared {
 
   Declared namedBy(String suffix) {
     nameSuffix = suffix;
+    return this;
+  }
+
+  Declared rerun(int limit) {
+    rerunLimit = limit;
     return this;
   }
 
@@ -168,7 +174,8 @@ public final class Declared {
             reservationTimeout,
             draining,
             0,
-            scaleSet),
+            scaleSet,
+            rerunLimit),
         found,
         trouble,
         unobserved);

@@ -171,10 +171,12 @@ final class Scenario {
   }
 
   Scenario evicted(String runner, RunnerPhase phase) {
+    return going(runner, phase, "Evicted: The node was low on memory");
+  }
+
+  Scenario going(String runner, RunnerPhase phase, String detail) {
     RunnerReport pod = pod(runner, phase);
-    var evicted =
-        new RunnerReport(
-            pod.pool(), pod.name(), phase, pod.pod(), "Evicted: The node was low on memory");
+    var evicted = new RunnerReport(pod.pool(), pod.name(), phase, pod.pod(), detail);
     return report(pod.pool().cluster(), false, List.of(), List.of(evicted), List.of());
   }
 

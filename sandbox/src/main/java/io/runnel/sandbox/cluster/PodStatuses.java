@@ -147,7 +147,14 @@ record PodStatuses(KubernetesClient client) {
     write(
         pod,
         new PodStatusBuilder()
-            .withConditions(condition("PodScheduled", true), condition("Ready", false))
+            .withConditions(
+                condition("PodScheduled", true),
+                condition("Ready", false),
+                condition("DisruptionTarget", true)
+                    .edit()
+                    .withReason("DeletionByTaintManager")
+                    .withMessage("The node has a NoExecute taint.")
+                    .build())
             .build());
   }
 

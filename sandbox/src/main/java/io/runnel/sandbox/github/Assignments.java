@@ -128,7 +128,7 @@ final class Assignments {
     String result =
         switch (job.fate()) {
           case SUCCEEDED -> "succeeded";
-          case LOST -> "failed";
+          case LOST, FAILED -> "failed";
           default -> "canceled";
         };
     tell(set, assignment.completed(job, onOwnRunner ? runner : null, result));

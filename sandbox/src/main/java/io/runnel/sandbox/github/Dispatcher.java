@@ -22,6 +22,7 @@ record Dispatcher(
     RunnerRoutes runners,
     HookRoutes hooks,
     JobRoutes jobs,
+    Checks checks,
     AppRoutes app,
     ActionsService service) {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -130,6 +131,11 @@ record Dispatcher(
       case GET_RUN -> jobs.run(request);
       case LIST_JOBS -> jobs.jobsOfRun(request);
       case GET_JOB -> jobs.job(request);
+      case RERUN_JOB -> jobs.rerunJob(request);
+      case RERUN_FAILED_JOBS -> jobs.rerunFailedJobs(request);
+      case CREATE_CHECK -> checks.create(request);
+      case UPDATE_CHECK -> checks.update(request);
+      case LIST_CHECKS -> checks.list(request);
       case GET_APP -> app.get();
       case LIST_INSTALLATIONS -> app.installations(request);
       case GET_INSTALLATION -> app.installation(request);

@@ -8,9 +8,14 @@ public enum Fate {
   QUEUED("queued", null),
   RUNNING("in_progress", null),
   SUCCEEDED("completed", "success"),
-  CANCELLED("completed", "cancelled"),
+  /** Cancelled by GitHub, because another job of its matrix failed. */
+  ABORTED("completed", "cancelled"),
   /** Its runner was stopped under it: an {@link Interruption} says why. */
-  LOST("completed", "failure");
+  LOST("completed", "failure"),
+  /** One of its own steps failed. */
+  FAILED("completed", "failure"),
+  /** By a person. */
+  CANCELLED("completed", "cancelled");
 
   final String status;
   final @Nullable String conclusion;

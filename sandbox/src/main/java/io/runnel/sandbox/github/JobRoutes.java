@@ -3,7 +3,9 @@ package io.runnel.sandbox.github;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The API of repositories, runs and jobs. */
@@ -35,13 +37,53 @@ record JobRoutes(Accounts accounts, Jobs jobs, Payloads payloads) {
   }
 
   Reply jobsOfRun(Request request) {
-    return request.counted("jobs", findRun(request).jobs(), job -> payloads.job(jobs.shown(job)));
+    Run run = findRun(request);
+    boolean onlyFirst = request.http().path().contains("/attempts/1/");
+    boolean all = onlyFirst || request.query("filter").filter("all"::equals).isPresent();
+    List<Job> listed =
+        IntStream.rangeClosed(all ? 1 : run.attempt(), onlyFirst ? 1 : run.attempt())
+            .mapToObj(run::listed)
+            .flatMap(List::stream)
+            .toList();
+    Set<Job> originals = Set.copyOf(run.jobs());
+    return request.counted(
+        "jobs", listed, job -> payloads.job(originals.contains(job) ? jobs.shown(job) : job));
+  }
+
+  Reply rerunJob(Request request) {
+    Job job = findJob(request);
+    jobs.rerun(
+        job.runId(),
+        run -> {
+          if (job.attempt() != run.attempt()) {
+            throw new Refusal(403, "Only jobs from the current attempt can be re-run");
+          }
+          return List.of(job);
+        });
+    return new Reply(201, Json.object());
+  }
+
+  Reply rerunFailedJobs(Request request) {
+    jobs.rerun(
+        findRun(request).id(),
+        run -> {
+          List<Job> failed =
+              run.current().stream().filter(job -> job.fate() != Fate.SUCCEEDED).toList();
+          if (failed.isEmpty()) {
+            throw new Refusal(403, "This workflow run cannot be retried");
+          }
+          return failed;
+        });
+    return new Reply(201, Json.object());
   }
 
   Reply job(Request request) {
+    return Reply.ok(payloads.job(jobs.shown(findJob(request))));
+  }
+
+  private Job findJob(Request request) {
     long id = request.id();
-    Job job = jobsOf(request).filter(j -> j.id() == id).findFirst().orElseThrow(Refusal::notFound);
-    return Reply.ok(payloads.job(jobs.shown(job)));
+    return jobsOf(request).filter(job -> job.id() == id).findFirst().orElseThrow(Refusal::notFound);
   }
 
   private Run findRun(Request request) {

@@ -18,9 +18,13 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The jobs, and the ledger of what truly happened to them. */
 public final class Jobs {
+  static final String FIRST_COMMIT = "5f3a1c9e7b2d4f6081a3c5e7092b4d6f8a1c3e50";
+  private static final int MOST_RERUNS = 50;
+  private static final Duration RERUN_WINDOW = Duration.ofDays(30);
   // One lock for jobs and runners, since an assignment changes both at once.
   private final Object lock = new Object();
   private final Accounts accounts;
@@ -34,6 +38,8 @@ public final class Jobs {
   private final Map<Long, Long> jobByRunner = new HashMap<>();
   private final Map<Long, Job> frozen = new HashMap<>();
   private final List<Interruption> interruptions = new ArrayList<>();
+  private final Map<Long, Job> firstOfRun = new HashMap<>();
+  private String head = FIRST_COMMIT;
   private long lastId = 100_520_000_000L;
   private long lastRunId = 33_714_000_000L;
   private Duration lag = Duration.ZERO;
@@ -56,7 +62,11 @@ public final class Jobs {
       long runId = spec.runId() == 0 ? ++lastRunId : spec.runId();
       Fate fate = spec.needsApproval() ? Fate.WAITING : Fate.QUEUED;
       long id = ++lastId;
-      record(new Job(id, runId, spec, fate, null, now, null, now));
+      Job sibling = firstOfRun.get(runId);
+      String commit = sibling == null ? head : sibling.commit();
+      Job job = new Job(id, runId, spec, fate, null, now, null, now, commit, 1, 0);
+      firstOfRun.putIfAbsent(runId, job);
+      record(job);
       assign();
       return id;
     }
@@ -79,6 +89,53 @@ public final class Jobs {
 
   public void cancel(long id) {
     end(id, Fate.CANCELLED);
+  }
+
+  /** Lets a step of a running job fail. Does nothing if its runner was stopped first. */
+  public void fail(long id) {
+    end(id, Fate.FAILED);
+  }
+
+  /** Cancels a job as fail-fast does. */
+  public void abort(long id) {
+    end(id, Fate.ABORTED);
+  }
+
+  /** Runs that begin from now on are of a new commit. */
+  public void push() {
+    synchronized (lock) {
+      head = "%040x".formatted(++lastId);
+    }
+  }
+
+  /** Begins the run's next attempt with the chosen jobs, under GitHub's rules for that. */
+  void rerun(long runId, Function<Run, List<Job>> choice) {
+    synchronized (lock) {
+      Run run = new Run(all().stream().filter(job -> job.runId() == runId).toList());
+      Instant now = Instant.now();
+      if (!run.fate().isOver()) {
+        throw new Refusal(403, "The workflow run containing this job is already running");
+      }
+      if (run.attempt() > MOST_RERUNS || run.first().createdAt().plus(RERUN_WINDOW).isBefore(now)) {
+        throw new Refusal(403, "This workflow run cannot be retried");
+      }
+      for (Job old : choice.apply(run)) {
+        record(
+            new Job(
+                ++lastId,
+                runId,
+                old.spec(),
+                Fate.QUEUED,
+                null,
+                now,
+                null,
+                now,
+                old.commit(),
+                run.attempt() + 1,
+                old.id()));
+      }
+      assign();
+    }
   }
 
   public Job get(long id) {
@@ -196,7 +253,8 @@ public final class Jobs {
   private void end(long id, Fate fate) {
     synchronized (lock) {
       Job job = get(id);
-      boolean interrupted = fate == Fate.SUCCEEDED && !jobByRunner.containsValue(id);
+      boolean interrupted =
+          (fate == Fate.SUCCEEDED || fate == Fate.FAILED) && !jobByRunner.containsValue(id);
       if (job.fate().isOver() || interrupted) {
         return;
       }

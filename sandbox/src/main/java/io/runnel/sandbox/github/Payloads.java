@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class Payloads {
   static final Instant LONG_AGO = Instant.parse("2024-01-01T00:00:00Z");
-  private static final String SHA = "5f3a1c9e7b2d4f6081a3c5e7092b4d6f8a1c3e50";
+
   private static final String USER_LINKS =
       "avatar events followers following gists organizations received_events repos starred subscriptions";
   private static final String ORGANIZATION_LINKS =
@@ -83,12 +83,12 @@ final class Payloads {
     ObjectNode node =
         linked("repos/" + repository + "/actions/jobs/" + job.id(), job.id(), "check_run")
             .put("run_id", job.runId())
-            .put("run_attempt", 1)
+            .put("run_attempt", job.attempt())
             .put("run_url", url("repos/" + repository + "/actions/runs/" + job.runId()))
             .put("html_url", url(repository + "/actions/runs/" + job.runId() + "/job/" + job.id()))
             .put("workflow_name", "CI")
             .put("head_branch", "main")
-            .put("head_sha", SHA)
+            .put("head_sha", job.commit())
             .put("name", job.spec().name())
             .put("status", job.fate().status);
     with(
@@ -99,6 +99,21 @@ final class Payloads {
         job.spec().labels(),
         "steps",
         List.of());
+    if (job.fate() == Fate.FAILED) {
+      node.putArray("steps")
+          .add(
+              object(
+                  "name",
+                  "Run",
+                  "number",
+                  1,
+                  "status",
+                  "completed",
+                  "conclusion",
+                  "failure",
+                  "completed_at",
+                  job.changedAt()));
+    }
     // GitHub sets started_at while a job is still queued.
     with(
         node,
@@ -131,10 +146,10 @@ final class Payloads {
             .put("path", ".github/workflows/ci.yml")
             .put("workflow_id", 1)
             .put("run_number", 1)
-            .put("run_attempt", 1)
+            .put("run_attempt", run.attempt())
             .put("event", "push")
             .put("head_branch", "main")
-            .put("head_sha", SHA)
+            .put("head_sha", run.first().commit())
             .put("status", run.fate().status);
     with(
         node, "conclusion", run.fate().conclusion, "head_commit", null, "pull_requests", List.of());

@@ -37,6 +37,7 @@ public final class StandInGitHub implements AutoCloseable {
   private final List<Hook> hooks = new CopyOnWriteArrayList<>();
   private final int port = Loopback.freePort();
   private final Payloads payloads = new Payloads(url(), accounts);
+  private final Checks checks = new Checks(payloads);
   private final long seed;
   private final Jobs jobs;
 
@@ -76,6 +77,10 @@ public final class StandInGitHub implements AutoCloseable {
 
   public Jobs jobs() {
     return jobs;
+  }
+
+  public Checks checks() {
+    return checks;
   }
 
   public Runners runners() {
@@ -125,6 +130,7 @@ public final class StandInGitHub implements AutoCloseable {
             new RunnerRoutes(accounts, runners(), payloads),
             new HookRoutes(hooks, payloads),
             new JobRoutes(accounts, jobs, payloads),
+            checks,
             new AppRoutes(accounts, credentials, hooks, payloads),
             new ActionsService("http://" + host + ":" + port, accounts, jobs));
     vertx

@@ -42,6 +42,7 @@ class OpenApiTest {
     checkHooks(app);
     checkRunners();
     checkJobs();
+    checkReruns();
     checkGroups();
     checkApp(app);
     check(person, "GET", "/rate_limit", 200);
@@ -138,6 +139,19 @@ class OpenApiTest {
     }
   }
 
+  private void checkReruns() {
+    long first = github.jobs().queue(JobSpec.of("acme/app", "none"));
+    String job = "/repos/acme/app/actions/jobs/" + first + "/rerun";
+    String run = "/repos/acme/app/actions/runs/" + github.jobs().get(first).runId();
+    check(person, "POST", job, 403);
+    github.jobs().cancel(first);
+    check(person, "POST", job, 201);
+    github.jobs().cancel(first + 1);
+    check(person, "POST", job, 403);
+    check(person, "POST", run + "/rerun-failed-jobs", 201);
+    assertThat(check(person, "GET", run, 200).path("run_attempt").asInt()).isEqualTo(3);
+  }
+
   private void checkHooks(Rest app) {
     for (String scope : List.of("repos/acme/app", "orgs/acme", "app")) {
       Hook hook = github.addHook(scope);
@@ -167,7 +181,18 @@ class OpenApiTest {
         check(app, "POST", "/app/installations/" + id + "/access_tokens", 201)
             .path("token")
             .asString();
-    check(new Rest(github, token), "GET", "/installation/repositories", 200);
+    Rest installation = new Rest(github, token);
+    check(installation, "GET", "/installation/repositories", 200);
+    String checks = "/repos/acme/app/check-runs";
+    String body = "{\"name\": \"a\", \"head_sha\": \"abc\"}";
+    assertThat(person.send("POST", checks, body).status()).isEqualTo(403);
+    check("POST", checks, installation.send("POST", checks, body), 201);
+    check(
+        "PATCH",
+        checks + "/1",
+        installation.send("PATCH", checks + "/1", "{\"conclusion\": \"neutral\"}"),
+        200);
+    check(installation, "GET", "/repos/acme/app/commits/abc/check-runs", 200);
   }
 
   private static JsonNode check(Rest caller, String method, String path, int status) {

@@ -1,8 +1,10 @@
 package io.runnel.schemas.command;
 
 import io.runnel.schemas.Doc;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.Since;
+import io.runnel.schemas.state.Rerun;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,4 +34,10 @@ public record Request(Question question) {
   @Since(2)
   @Doc("No pool serves this scale set any more: close its session, and leave the set.")
   public record StopListening(SetId set) implements Question {}
+
+  @Internal
+  @Since(2)
+  @Doc("Run these jobs of one run again if they deserve it, or say nothing while it goes on.")
+  public record RunAgain(String repository, long runId, List<Rerun.Loss> losses)
+      implements Question {}
 }

@@ -17,5 +17,6 @@ public record Event(Input input) {
           SetMessage,
           SetSession,
           ListenerStarted,
-          Checkpoint {}
+          Checkpoint,
+          RerunAnswer {}
 }

@@ -1,6 +1,7 @@
 package io.runnel.cli.admin;
 
 import io.runnel.cli.api.Activity;
+import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a period's series and latest deliveries from decisions that come newest first. */
@@ -29,13 +31,20 @@ final class ActivityReader {
 
   private static final int LATEST = 20;
 
+  /**
+   * Whose job a delivery is about shows only further back, so a reader needs many to choose from.
+   */
+  private static final int CANDIDATES = 5_000;
+
   private final Instant from;
   private final Instant to;
+  private final Viewer viewer;
+  private final Predicate<String> seenPools;
   private final Map<PoolId, NavigableMap<Instant, Size>> sizes = new TreeMap<>();
   private final NavigableMap<Instant, Integer> backlogMoves = new TreeMap<>();
   private final Map<Long, Instant> nextChanges = new HashMap<>();
   private final List<Heard> deliveries = new ArrayList<>();
-  private final Map<Long, @Nullable String> names = new HashMap<>();
+  private final Map<Long, @Nullable JobFacts> facts = new HashMap<>();
   private final List<Activity.Rejection> rejections = new ArrayList<>();
   private Instant oldest;
   private int changes;
@@ -43,7 +52,9 @@ final class ActivityReader {
 
   private record Heard(Instant at, JobChange change, Change.Heard heard) {}
 
-  ActivityReader(Instant from, Instant to) {
+  ActivityReader(Instant from, Instant to, Viewer viewer, Predicate<String> seenPools) {
+    this.viewer = viewer;
+    this.seenPools = seenPools;
     this.from = from;
     this.to = to;
     this.oldest = to;
@@ -59,7 +70,9 @@ final class ActivityReader {
       } else if (change instanceof JobChange job) {
         move(job);
         hear(job);
-      } else if (change.reason() == Reason.DELIVERY_REJECTED && rejections.size() < LATEST) {
+      } else if (change.reason() == Reason.DELIVERY_REJECTED
+          && viewer.seesAll()
+          && rejections.size() < LATEST) {
         rejections.add(new Activity.Rejection(oldest, change.message()));
       }
     }
@@ -77,6 +90,8 @@ final class ActivityReader {
     boolean shortened = oldest.isAfter(from);
     Steps steps = Steps.covering(shortened ? oldest : from, to);
     List<Activity.PoolSeries> pools = new ArrayList<>();
+    sizes.keySet().removeIf(id -> !seenPools.test(id.toString()));
+    NavigableMap<Instant, Integer> backlog = backlog();
     sizes.forEach(
         (id, pool) ->
             pools.add(
@@ -84,16 +99,23 @@ final class ActivityReader {
                     id.toString(),
                     steps.peaks(pool, Size::desired),
                     steps.peaks(pool, Size::running),
-                    steps.peaks(pool, size -> size.running() + size.reserved()))));
+                    steps.peaks(pool, size -> size.running() + size.reserved()),
+                    steps.peakMillis(
+                        pool, size -> size.running() + size.reserved() + size.desired()))));
     return new Activity(
         Instant.ofEpochMilli(steps.fromMillis()),
         to,
         steps.stepMillis(),
         shortened && !wholeLog,
         pools,
-        steps.peaks(backlog(), Function.identity()),
-        deliveries.stream().map(this::delivery).toList(),
-        rejections);
+        steps.peaks(backlog, Function.identity()),
+        deliveries.stream()
+            .filter(heard -> viewer.sees(fact(heard.change(), JobFacts::repository)))
+            .limit(LATEST)
+            .map(this::delivery)
+            .toList(),
+        rejections,
+        steps.peakMillis(backlog, Function.identity()));
   }
 
   private void resize(PoolChange pool) {
@@ -114,14 +136,14 @@ final class ActivityReader {
   private void hear(JobChange job) {
     Change.Heard heard = job.heard();
     if (heard != null
-        && deliveries.size() < LATEST
+        && deliveries.size() < (viewer.seesAll() ? LATEST : CANDIDATES)
         && heard.source() != JobUpdate.Source.CHECK
         && heard.source() != JobUpdate.Source.POLL) {
       deliveries.add(new Heard(oldest, job, heard));
-      names.putIfAbsent(job.jobId(), null);
+      facts.putIfAbsent(job.jobId(), null);
     }
     if (job.facts() != null) {
-      names.replace(job.jobId(), job.facts().name());
+      facts.replace(job.jobId(), job.facts());
     }
   }
 
@@ -140,9 +162,14 @@ final class ActivityReader {
     return new Activity.Delivery(
         delivery.at(),
         job.jobId(),
-        names.get(job.jobId()),
+        fact(job, JobFacts::name),
         delivery.heard(),
         job.reason(),
-        job.message());
+        viewer.read(job.message()));
+  }
+
+  private @Nullable String fact(JobChange job, Function<JobFacts, String> part) {
+    JobFacts known = facts.get(job.jobId());
+    return known == null ? null : part.apply(known);
   }
 }

@@ -6,10 +6,15 @@ import static java.util.stream.Collectors.mapping;
 
 import io.runnel.cli.api.Json;
 import io.runnel.cli.api.Problem;
+import io.runnel.cli.config.AdminConfig;
+import io.runnel.cli.config.Tls;
 import io.runnel.scaler.NotReadyException;
+import io.runnel.schemas.Internal;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.WorkerExecutor;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -33,7 +38,10 @@ public final class AdminServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
   private static final int MAX_BODY_BYTES = 16 * 1024;
   private static final int MAX_CALLS = 256;
+  private static final int MAX_SCANS = 32;
   private static final int WORKERS = 6;
+  private static final int SCANNERS = 2;
+  private static final String VIEWER = "viewer";
   private static final int IDLE_SECONDS = 120;
   private static final String TEXT = "text/plain; charset=utf-8";
   private static final String METRICS = "text/plain; version=0.0.4; charset=utf-8";
@@ -42,9 +50,10 @@ public final class AdminServer implements AutoCloseable {
   private static final String NOTHING_HERE =
       "Nothing is here. This is Runnel's admin port: try /api/v1/status. Webhooks have a port of their own.";
 
-  private final Vertx vertx =
-      Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setWorkerPoolSize(WORKERS));
-  private final Semaphore calls = new Semaphore(MAX_CALLS);
+  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+  private final Lane queries = new Lane("queries", WORKERS, MAX_CALLS);
+  private final Lane scans = new Lane("scans", SCANNERS, MAX_SCANS);
+  private final Lane scrapes = new Lane("metrics", 1, MAX_CALLS);
   private final Backend backend;
   private final Guard guard;
   private final Router router = Router.router(vertx);
@@ -66,7 +75,8 @@ public final class AdminServer implements AutoCloseable {
     at("/healthz").handler(context -> send(context, new Answer(200, TEXT, "ok\n")));
     at("/readyz").handler(context -> send(context, readiness()));
     at("/metrics")
-        .handler(context -> offLoop(context, () -> new Answer(200, METRICS, backend.metrics())));
+        .handler(
+            context -> scrapes.answer(context, () -> new Answer(200, METRICS, backend.metrics())));
     at("/").handler(context -> send(context, page(context.request())));
     Dashboard.FILES.forEach(
         (path, file) ->
@@ -86,31 +96,58 @@ public final class AdminServer implements AutoCloseable {
   public static AdminServer start(
       InetSocketAddress address, @Nullable Supplier<String> token, Backend backend)
       throws IOException {
-    return listen(address, new Guard(address.getAddress().isLoopbackAddress(), token), backend);
+    return start(address, token, AdminConfig.NONE, backend);
+  }
+
+  @Internal
+  public static AdminServer start(
+      InetSocketAddress address,
+      @Nullable Supplier<String> token,
+      AdminConfig config,
+      Backend backend)
+      throws IOException {
+    return listen(
+        address,
+        new Guard(address.getAddress().isLoopbackAddress(), token, config.readers()),
+        config.tls(),
+        backend);
   }
 
   static AdminServer listen(InetSocketAddress address, Guard guard, Backend backend)
       throws IOException {
+    return listen(address, guard, null, backend);
+  }
+
+  private static AdminServer listen(
+      InetSocketAddress address, Guard guard, @Nullable Tls tls, Backend backend)
+      throws IOException {
     var server = new AdminServer(backend, guard);
     try {
-      server.port =
+      var options =
+          new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_SECONDS);
+      HttpServer http =
           server
               .vertx
               .createHttpServer(
-                  new HttpServerOptions()
-                      .setHttp2ClearTextEnabled(false)
-                      .setIdleTimeout(IDLE_SECONDS))
+                  tls == null ? options : options.setSsl(true).setKeyCertOptions(tls.pair()))
               .requestHandler(server.router)
               .exceptionHandler(e -> LOG.debug("A connection to the admin port broke", e))
               .listen(SocketAddress.inetSocketAddress(address))
               .toCompletionStage()
               .toCompletableFuture()
-              .join()
-              .actualPort();
+              .join();
+      server.port = http.actualPort();
+      if (tls != null) {
+        tls.keepRenewed(server.vertx, http);
+      }
       return server;
     } catch (RuntimeException e) {
       server.close();
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+      throw e.getCause() instanceof IOException cause
+          ? cause
+          : tls == null
+              ? new IOException(e)
+              : new IOException("admin.tls has no certificate and key that can be used", e);
     }
   }
 
@@ -128,7 +165,7 @@ public final class AdminServer implements AutoCloseable {
   }
 
   private void admit(RoutingContext context) {
-    guard.admit(context.request());
+    context.put(VIEWER, guard.admit(context.request()));
     context.next();
   }
 
@@ -136,7 +173,7 @@ public final class AdminServer implements AutoCloseable {
   private Answer page(HttpServerRequest request) {
     int status = 200;
     try {
-      guard.admit(request);
+      var unused = guard.admit(request);
     } catch (Refusal refusal) {
       status = refusal.status();
     }
@@ -157,13 +194,20 @@ public final class AdminServer implements AutoCloseable {
     }
     served.handler(
         context -> {
+          Viewer viewer = context.get(VIEWER);
+          if (!viewer.isAdmin() && !route.forReaders()) {
+            throw new Refusal(
+                403, "A reader's token only shows jobs and pools. This needs admin.token.");
+          }
           var call =
               new Call(
                   context.pathParams(),
                   context.request().params(),
                   Objects.toString(context.body().buffer(), ""),
-                  context.request().remoteAddress().hostAddress());
-          offLoop(context, () -> Answer.json(route.status(), route.answer().apply(call)));
+                  context.request().remoteAddress().hostAddress(),
+                  viewer);
+          (route.scans().test(call) ? scans : queries)
+              .answer(context, () -> Answer.json(route.status(), route.answer().apply(call)));
         });
   }
 
@@ -176,14 +220,25 @@ public final class AdminServer implements AutoCloseable {
             });
   }
 
-  private void offLoop(RoutingContext context, Callable<Answer> work) {
-    if (!calls.tryAcquire()) {
-      throw new Refusal(503, MAX_CALLS + " requests are waiting already. Try again.");
+  /** Threads and a queue of their own, so that one kind of request cannot starve another. */
+  private final class Lane {
+    private final WorkerExecutor threads;
+    private final Semaphore places;
+
+    Lane(String name, int width, int length) {
+      threads = vertx.createSharedWorkerExecutor("admin-" + name, width);
+      places = new Semaphore(length);
     }
-    vertx
-        .executeBlocking(work, false)
-        .andThen(done -> calls.release())
-        .onComplete(answer -> send(context, answer), context::fail);
+
+    void answer(RoutingContext context, Callable<Answer> work) {
+      if (!places.tryAcquire()) {
+        throw new Refusal(503, "Too many such requests are waiting already. Try again.");
+      }
+      threads
+          .executeBlocking(work, false)
+          .andThen(done -> places.release())
+          .onComplete(answer -> send(context, answer), context::fail);
+    }
   }
 
   private static Answer refusal(RoutingContext context) {

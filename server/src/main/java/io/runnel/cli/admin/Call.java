@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A request that the guard has admitted, as a route sees it. */
-record Call(Map<String, String> path, MultiMap query, String body, String peer) {
+record Call(Map<String, String> path, MultiMap query, String body, String peer, Viewer viewer) {
 
   /** The part of the path that the route names after a colon. */
   String part(String name) {

@@ -3,6 +3,7 @@ package io.runnel.cli.admin;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.api.Status;
+import io.runnel.cli.api.Waiting;
 import io.runnel.scaler.FleetView;
 import io.runnel.scaler.Scaler;
 import io.runnel.schemas.JobState;
@@ -34,10 +35,15 @@ final class Census {
     EnumSet.range(JobState.UNMATCHED, JobState.RUNNING).forEach(state -> counts.put(state, 0));
   }
 
-  static Status.FleetInfo of(String name, Scaler scaler) {
+  static Status.FleetInfo of(String name, Scaler scaler, Viewer viewer) {
     FleetView view = scaler.view(name);
     Census census = new Census();
-    view.forEachJob(job -> census.count(name, job));
+    view.forEachJob(
+        job -> {
+          if (viewer.sees(job.facts().repository())) {
+            census.count(name, job);
+          }
+        });
     Optional<Fleet> fleet = view.fleet();
     return new Status.FleetInfo(
         name,
@@ -54,10 +60,14 @@ final class Census {
             .map(kind -> new Status.Unmatched(kind.count(), kind.jobs().get(0)))
             .sorted(Comparator.comparing(Status.Unmatched::oldest, Oldest.FIRST))
             .toList(),
-        fleet.map(Fleet::rejected).orElse(List.of()).stream().map(Census::rejected).toList(),
+        fleet.filter(any -> viewer.seesAll()).map(Fleet::rejected).orElse(List.of()).stream()
+            .map(Census::rejected)
+            .toList(),
         fleet.map(Fleet::setAside).orElse(0L),
         Versions.of(scaler.format(name), scaler.members(name, Instant.now())),
-        census.sets.describe(view.scaleSets(), view.pools()));
+        census.sets.describe(view.scaleSets(), viewer.pools(view.pools())).stream()
+            .filter(set -> viewer.seesAll() || !set.pools().isEmpty())
+            .toList());
   }
 
   private void count(String fleet, Job job) {
@@ -65,7 +75,8 @@ final class Census {
     sets.count(job);
     if (job.state() == JobState.UNMATCHED) {
       Kind kind = new Kind(job.facts().repository(), job.facts().labels());
-      if (unmatched.size() < MAX_KINDS_UNMATCHED || unmatched.containsKey(kind)) {
+      if (!Waiting.isForGitHub(kind.labels())
+          && (unmatched.size() < MAX_KINDS_UNMATCHED || unmatched.containsKey(kind))) {
         unmatched.computeIfAbsent(kind, first -> new Oldest(1)).add(JobInfo.of(fleet, job));
       }
     } else if (job.state().isQueued()) {

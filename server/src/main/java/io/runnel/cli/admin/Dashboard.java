@@ -26,6 +26,8 @@ final class Dashboard {
               "fleet.js",
               "job.js",
               "main.js",
+              "pools.js",
+              "view.js",
               "words.js",
               "style.css",
               "icon.svg")

@@ -77,4 +77,8 @@ record JobFilter(
     }
     return limit;
   }
+
+  boolean wantsEnded() {
+    return states.stream().anyMatch(JobState::hasEnded);
+  }
 }

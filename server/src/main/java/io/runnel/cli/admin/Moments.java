@@ -6,6 +6,7 @@ import io.runnel.audit.history.LogHistory;
 import io.runnel.audit.replay.Replay;
 import io.runnel.cli.api.JobInfo;
 import io.runnel.cli.api.Moment;
+import io.runnel.cli.api.PoolInfo;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Size;
 import io.runnel.schemas.log.Log;
@@ -29,7 +30,7 @@ final class Moments {
   private Moments() {}
 
   /** One at a time, since each holds a second copy of the fleet's state. */
-  static synchronized Moment at(Log log, String fleet, Instant at) {
+  static synchronized Moment at(Log log, String fleet, Instant at, Viewer viewer) {
     try {
       History history =
           LogHistory.of(log)
@@ -43,7 +44,8 @@ final class Moments {
       return of(
           at,
           Replay.of(history.until(at), new Replay.Options(fleet, at, Set.of()), share -> {})
-              .states());
+              .states(),
+          viewer);
     } catch (AuditException e) {
       throw new Refusal(
           404,
@@ -54,12 +56,15 @@ final class Moments {
     }
   }
 
-  static Moment of(Instant at, List<Replay.State> states) {
+  private static Moment of(Instant at, List<Replay.State> states, Viewer viewer) {
     Map<JobState, Integer> counts = new EnumMap<>(JobState.class);
     EnumSet.range(JobState.UNMATCHED, JobState.RUNNING).forEach(state -> counts.put(state, 0));
     Oldest longest = new Oldest(LONGEST_QUEUED);
     for (Replay.State state : states) {
       for (Job job : state.jobs()) {
+        if (!viewer.sees(job.facts().repository())) {
+          continue;
+        }
         counts.merge(job.state(), 1, Integer::sum);
         if (job.state().isQueued() && job.state() != JobState.UNMATCHED) {
           longest.add(JobInfo.of(state.fleet(), job));
@@ -69,12 +74,16 @@ final class Moments {
     return new Moment(
         at,
         null,
-        states.stream().flatMap(state -> state.pools().stream()).map(Moments::size).toList(),
+        states.stream()
+            .flatMap(state -> viewer.pools(state.pools()).stream())
+            .map(pool -> size(pool, viewer))
+            .toList(),
         counts,
         longest.jobs());
   }
 
-  private static Moment.PoolSize size(Pool pool) {
+  private static Moment.PoolSize size(Pool pool, Viewer viewer) {
+    PoolInfo info = PoolInfo.of("", List.of(pool), List.of()).get(0);
     Size size = pool.sizing().size();
     return new Moment.PoolSize(
         pool.id().toString(),
@@ -85,6 +94,6 @@ final class Moments {
         size.idle(),
         size.available(),
         pool.sizing().reason(),
-        pool.sizing().message());
+        (viewer.seesAll() ? info : info.withoutQuotes()).message());
   }
 }

@@ -31,7 +31,12 @@ record PastQueries(Backend backend) {
     Instant to = at.orElseGet(Instant::now);
     var reader =
         new ActivityReader(
-            to.minus(call.parameter("span", PastQueries::span).orElse(USUAL_SPAN)), to);
+            to.minus(call.parameter("span", PastQueries::span).orElse(USUAL_SPAN)),
+            to,
+            call.viewer(),
+            call.viewer().seesAll()
+                ? id -> true
+                : call.viewer().poolsIn(backend.scaler().view(fleet)));
     boolean whole = backend.decisions().backFrom(fleet, to, MAX_OFFSETS, reader::read);
     if (at.isEmpty()) {
       for (Pool pool : backend.scaler().view(fleet).pools()) {
@@ -44,7 +49,7 @@ record PastQueries(Backend backend) {
   Moment moment(String fleet, Call call) {
     Instant at = call.parameter("at", PastQueries::time).orElseGet(Instant::now);
     ReplayRoom.check(List.of(backend.scaler().view(fleet)));
-    return Moments.at(backend.decisions().log(), fleet, at);
+    return Moments.at(backend.decisions().log(), fleet, at, call.viewer());
   }
 
   /** A time to come stands for now, since the caller's clock may be ahead. */

@@ -36,4 +36,21 @@ record Steps(long fromMillis, long stepMillis, int count) {
     }
     return peaks;
   }
+
+  /** How far into each step its peak is first reached. */
+  <T> List<Integer> peakMillis(NavigableMap<Instant, T> values, Function<T, Integer> number) {
+    List<Integer> offsets = new ArrayList<>();
+    for (int step = 0; step < count; step++) {
+      Instant start = Instant.ofEpochMilli(fromMillis + step * stepMillis);
+      Instant inForce = Objects.requireNonNullElse(values.floorKey(start), start);
+      offsets.add(
+          values.subMap(inForce, start.plusMillis(stepMillis)).entrySet().stream()
+              .reduce(
+                  (first, next) ->
+                      number.apply(next.getValue()) > number.apply(first.getValue()) ? next : first)
+              .map(peak -> (int) Math.max(0, Duration.between(start, peak.getKey()).toMillis()))
+              .orElse(0));
+    }
+    return offsets;
+  }
 }

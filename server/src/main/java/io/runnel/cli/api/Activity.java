@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from later than was asked if the log is younger, or the period is cut
  * @param cut whether the period holds more decisions than one request reads
+ * @param backlogPeakMillis how far into each step its peak lies, as a pool's peakMillis does
  */
 public record Activity(
     Instant from,
@@ -20,14 +21,36 @@ public record Activity(
     List<PoolSeries> pools,
     List<@Nullable Integer> backlog,
     List<Delivery> deliveries,
-    List<Rejection> rejections) {
+    List<Rejection> rejections,
+    List<Integer> backlogPeakMillis) {
+
+  public Activity(
+      Instant from,
+      Instant to,
+      long stepMillis,
+      boolean cut,
+      List<PoolSeries> pools,
+      List<@Nullable Integer> backlog,
+      List<Delivery> deliveries,
+      List<Rejection> rejections) {
+    this(from, to, stepMillis, cut, pools, backlog, deliveries, rejections, List.of());
+  }
 
   /** One pool's size over the period. Its jobs are the running and the reserved ones. */
   public record PoolSeries(
       String id,
       List<@Nullable Integer> desired,
       List<@Nullable Integer> running,
-      List<@Nullable Integer> jobs) {}
+      List<@Nullable Integer> jobs,
+      List<Integer> peakMillis) {
+    public PoolSeries(
+        String id,
+        List<@Nullable Integer> desired,
+        List<@Nullable Integer> running,
+        List<@Nullable Integer> jobs) {
+      this(id, desired, running, jobs, List.of());
+    }
+  }
 
   /** A webhook, a pulled delivery or a scale set's word on a job, and what came of it. */
   public record Delivery(

@@ -1,5 +1,6 @@
 package io.runnel.cli.api;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Size;
@@ -111,6 +112,37 @@ public record PoolInfo(
         .sorted(Comparator.comparing(Pool::id))
         .map(pool -> of(fleet, pool, drained.contains(pool.id().cluster())))
         .toList();
+  }
+
+  /** What a shared pool's pods and GitHub said of it may quote any repository. */
+  @Internal
+  public PoolInfo withoutQuotes() {
+    Trouble plain =
+        trouble == null ? null : new Trouble(trouble.reason(), Waiting.because(trouble.reason()));
+    return new PoolInfo(
+        fleet,
+        id,
+        cluster,
+        namespace,
+        name,
+        desired,
+        observed,
+        reserved,
+        running,
+        available,
+        idle,
+        minRunners,
+        maxRunners,
+        minIdle,
+        target,
+        scope,
+        group,
+        labels,
+        reason,
+        plain == null ? message : plain.message(),
+        plain,
+        drainedBy,
+        scaleSet);
   }
 
   private static PoolInfo of(String fleet, Pool pool, boolean clusterDrained) {

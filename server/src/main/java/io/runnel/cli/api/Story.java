@@ -3,6 +3,7 @@ package io.runnel.cli.api;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.runnel.scaler.Decisions;
 import io.runnel.scaler.rules.JobWait;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Pod;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,15 +34,24 @@ public record Story(
     @Nullable String conclusion,
     @Nullable Long waitedMillis,
     List<Step> history,
-    @Nullable String commit) {
+    @Nullable String commit,
+    @Nullable Line line) {
   public Story(
       JobInfo job,
       @Nullable Pod pod,
       @Nullable String conclusion,
       @Nullable Long waitedMillis,
       List<Step> history) {
-    this(job, pod, conclusion, waitedMillis, history, null);
+    this(job, pod, conclusion, waitedMillis, history, null, null);
   }
+
+  /**
+   * A queued job's place among those reserved in its pool, or those in the backlog with its labels.
+   *
+   * @param pod what the pod that it is likeliest to get is doing; null in the backlog
+   */
+  @Internal
+  public record Line(int place, int length, @Nullable String pod) {}
 
   /** One change to the job. */
   public record Step(
@@ -66,7 +78,34 @@ public record Story(
 
   /** The same history, under a newer word on where the job stands. */
   public Story with(JobInfo current) {
-    return new Story(current, pod, conclusion, waitedMillis, history, commit);
+    return new Story(current, pod, conclusion, waitedMillis, history, commit, line);
+  }
+
+  @Internal
+  public Story in(@Nullable Line current) {
+    return new Story(job, pod, conclusion, waitedMillis, history, commit, current);
+  }
+
+  /** With what was said of other pools left out, and the rest reworded. */
+  @Internal
+  public Story limitedTo(Predicate<String> pools, UnaryOperator<String> words) {
+    List<Step> steps =
+        history.stream()
+            .map(
+                step ->
+                    new Step(
+                        step.at(),
+                        step.reason(),
+                        words.apply(step.message()),
+                        step.state(),
+                        step.pool(),
+                        step.heard(),
+                        step.considered().stream()
+                            .filter(each -> pools.test(each.pool()))
+                            .map(each -> new Considered(each.pool(), words.apply(each.why())))
+                            .toList()))
+            .toList();
+    return new Story(job, pod, conclusion, waitedMillis, steps, commit, line);
   }
 
   /** Folds changes, each of which gives only what was news at its time. */
@@ -78,7 +117,10 @@ public record Story(
             Reason.LATE_EVENT,
             Reason.ASSIGNED,
             Reason.ASSIGNMENT_LAPSED,
-            Reason.SAME_JOB);
+            Reason.SAME_JOB,
+            Reason.RERUN_WANTED,
+            Reason.RERUN,
+            Reason.RERUN_DECLINED);
 
     private final List<Step> steps = new ArrayList<>();
     private Job.@Nullable Standing standing;
@@ -144,7 +186,8 @@ public record Story(
                       conclusion,
                       waitedMillis,
                       steps,
-                      facts == null ? null : facts.commit()));
+                      facts == null ? null : facts.commit(),
+                      null));
     }
   }
 }

@@ -24,7 +24,8 @@ public record Config(
     List<Problem> warnings,
     @Internal HubConfig hub,
     @Internal Retention history,
-    @Internal List<CostCenter> costCenters) {
+    @Internal List<CostCenter> costCenters,
+    @Internal AdminConfig admin) {
 
   public Config(
       Kafka kafka,
@@ -33,7 +34,15 @@ public record Config(
       Timing timing,
       List<Problem> warnings) {
     this(
-        kafka, adminToken, fleets, timing, warnings, HubConfig.NONE, Retention.FOR_EVER, List.of());
+        kafka,
+        adminToken,
+        fleets,
+        timing,
+        warnings,
+        HubConfig.NONE,
+        Retention.FOR_EVER,
+        List.of(),
+        AdminConfig.NONE);
   }
 
   /** Without a file. */

@@ -99,19 +99,22 @@ public final class ConfigFile {
 
   private Config config(Node root) {
     root.only("kafka", "admin", "fleets", "timing", "hub", "history", "costCenters");
+    Config.Kafka kafka = kafka(root.get("kafka"));
+    Secret adminToken = adminToken(root);
     return new Config(
-        kafka(root.get("kafka")),
-        adminToken(root),
+        kafka,
+        adminToken,
         fleets(root.get("fleets")),
         timing(root.get("timing")),
         warnings,
         HubConfig.read(root.get("hub"), values, warnings),
         HistorySection.retention(root.get("history"), values),
-        HistorySection.costCenters(root.get("costCenters"), values));
+        HistorySection.costCenters(root.get("costCenters"), values),
+        AdminConfig.read(root.get("admin"), adminToken, values));
   }
 
   private @Nullable Secret adminToken(Node root) {
-    Node admin = root.get("admin").only("token", "generatedTokenFile");
+    Node admin = root.get("admin").only("token", "generatedTokenFile", "readers", "tls");
     Secret token = values.secret(admin.get("token"));
     if (token == null) {
       return values.as(

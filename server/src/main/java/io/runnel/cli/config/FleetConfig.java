@@ -8,6 +8,7 @@ import io.runnel.github.GitHub;
 import io.runnel.ingest.FleetSources;
 import io.runnel.ingest.FleetSources.Poll;
 import io.runnel.ingest.FleetSources.Pull;
+import io.runnel.schemas.Internal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,19 @@ public record FleetConfig(
     @Nullable Credentials credentials,
     List<Namespace> namespaces,
     @Nullable Pull pull,
-    @Nullable Poll poll) {
+    @Nullable Poll poll,
+    @Internal @Nullable CheckRunsConfig checkRuns) {
+
+  public FleetConfig(
+      String name,
+      Endpoint api,
+      List<Secret> webhookSecrets,
+      @Nullable Credentials credentials,
+      List<Namespace> namespaces,
+      @Nullable Pull pull,
+      @Nullable Poll poll) {
+    this(name, api, webhookSecrets, credentials, namespaces, pull, poll, null);
+  }
 
   /** With a new client for GitHub, which all roles of a process should share. */
   public FleetSources connect(MeterRegistry meters) {

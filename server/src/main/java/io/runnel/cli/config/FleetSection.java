@@ -10,6 +10,7 @@ import io.runnel.github.Endpoint;
 import io.runnel.github.Hook;
 import io.runnel.ingest.FleetSources;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -48,7 +49,8 @@ final class FleetSection {
         "credentials",
         "namespaces",
         "pull",
-        "poll");
+        "poll",
+        "checkRuns");
     for (String key : List.of("pull", "poll")) {
       if (fleet.get(key).isPresent()
           && Stream.of("token", "app", "secretFolder", "credentials")
@@ -67,7 +69,27 @@ final class FleetSection {
         credentials(fleet),
         namespaces(fleet.get("namespaces")),
         pull(fleet),
-        poll(fleet.get("poll")));
+        poll(fleet.get("poll")),
+        checkRuns(fleet));
+  }
+
+  private @Nullable CheckRunsConfig checkRuns(Node fleet) {
+    Node checkRuns = fleet.get("checkRuns").only("after", "publicRepositories");
+    if (!checkRuns.isPresent()) {
+      if (fleet.json().has("checkRuns")) {
+        checkRuns.problem("is empty. To turn them on, write checkRuns: {after: 2m}.");
+      }
+      return null;
+    }
+    if (!fleet.get("app").isPresent()
+        && !fleet.get("secretFolder").isPresent()
+        && fleet.json().path("credentials").valueStream().noneMatch(entry -> entry.has("app"))) {
+      checkRuns.problem(
+          "needs an App, since GitHub lets no token write a check. Give the fleet an app.");
+    }
+    return new CheckRunsConfig(
+        values.as(checkRuns.get("after"), Forms::period, Duration.ofMinutes(2)),
+        checkRuns.get("publicRepositories").flag(false));
   }
 
   private Endpoint endpoint(Node fleet) {

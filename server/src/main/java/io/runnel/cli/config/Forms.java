@@ -54,6 +54,16 @@ public final class Forms {
     return matching(text, "[\\w.-]+/[\\w.-]+", "a repository, such as acme/app");
   }
 
+  static String repositories(String text) {
+    if (!text.strip().matches("[\\w.*-]+(/[\\w.*-]+)?")) {
+      throw new IllegalArgumentException(
+          "\""
+              + text
+              + "\" is not an owner or a repository, such as acme, acme/app or acme/billing-*.");
+    }
+    return text.strip();
+  }
+
   static String scope(String text) {
     return matching(
         text, "[\\w.-]+(/[\\w.-]+)?", "a scope, such as acme, acme/app or enterprises/acme-inc");

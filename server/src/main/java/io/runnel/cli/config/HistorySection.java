@@ -35,8 +35,7 @@ final class HistorySection {
       }
       centers.add(
           new CostCenter(
-              name,
-              values.list(item.get("repositories").required(), HistorySection::repositories)));
+              name, values.list(item.get("repositories").required(), Forms::repositories)));
     }
     return centers;
   }
@@ -69,16 +68,6 @@ final class HistorySection {
   private static String name(String text) {
     if (text.isBlank()) {
       throw new IllegalArgumentException("it is empty. Give it a value.");
-    }
-    return text.strip();
-  }
-
-  private static String repositories(String text) {
-    if (!text.strip().matches("[\\w.*-]+(/[\\w.*-]+)?")) {
-      throw new IllegalArgumentException(
-          "\""
-              + text
-              + "\" is not an owner or a repository, such as acme, acme/app or acme/billing-*.");
     }
     return text.strip();
   }

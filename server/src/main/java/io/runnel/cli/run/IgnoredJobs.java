@@ -1,6 +1,7 @@
 package io.runnel.cli.run;
 
 import io.runnel.audit.Wildcard;
+import io.runnel.github.CheckRun;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
@@ -27,9 +28,14 @@ final class IgnoredJobs implements Events {
 
   @Override
   public CompletableFuture<Void> append(String fleet, Event.Input input) {
-    return input instanceof JobUpdate job && ignores(job)
+    return input instanceof JobUpdate job && (ignores(job) || isOwnCheck(job))
         ? CompletableFuture.completedFuture(null)
         : events.append(fleet, input);
+  }
+
+  /** GitHub has been known to announce a check run as a job without labels. */
+  private static boolean isOwnCheck(JobUpdate job) {
+    return job.facts().labels().isEmpty() && CheckRun.isNamed(job.facts().name());
   }
 
   /** A job on any other runner is recorded, since that runner may be a pool's and must be kept. */

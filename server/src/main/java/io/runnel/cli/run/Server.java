@@ -13,6 +13,7 @@ import io.runnel.actuator.ActuatorOptions;
 import io.runnel.actuator.ServedFleet;
 import io.runnel.cli.admin.AdminServer;
 import io.runnel.cli.broker.EmbeddedBroker;
+import io.runnel.cli.config.AdminConfig;
 import io.runnel.cli.config.Config;
 import io.runnel.cli.config.FleetConfig;
 import io.runnel.cli.config.HubConfig;
@@ -20,6 +21,7 @@ import io.runnel.cli.config.RegistryConfig;
 import io.runnel.cli.hub.Hub;
 import io.runnel.cli.hub.HubServer;
 import io.runnel.cli.hub.JoinedActuator;
+import io.runnel.github.GitHub;
 import io.runnel.ingest.FleetSources;
 import io.runnel.ingest.Ingest;
 import io.runnel.scaler.Changelogs;
@@ -139,14 +141,16 @@ public final class Server implements AutoCloseable {
         .forEach(binder -> binder.bindTo(meters));
     InetSocketAddress address = plan.ports().admin();
     try {
-      adminUrl =
-          url(
-              address,
-              open(AdminServer.start(address, plan.config().adminToken(), services)).port());
+      AdminConfig admin = plan.config().admin();
+      int port =
+          open(AdminServer.start(address, plan.config().adminToken(), admin, services)).port();
+      adminUrl = url(admin.tls() == null ? "http" : "https", address, port);
     } catch (IOException e) {
       throw CannotRun.listening("the admin API", "--admin-addr", address, e);
     }
-    if (!address.getAddress().isLoopbackAddress() && plan.config().adminToken() == null) {
+    if (!address.getAddress().isLoopbackAddress()
+        && plan.config().adminToken() == null
+        && plan.config().admin().readers().isEmpty()) {
       LOG.warn(
           "The admin port is off loopback and there is no admin.token, so it serves only health and metrics.");
     }
@@ -225,6 +229,7 @@ public final class Server implements AutoCloseable {
                   stop::completeExceptionally,
                   new ScalerOptions(format, plan.scaler().setAside())));
       decisions = open(new Decisions(log));
+      startCheckRuns(scaler, decisions);
       services.watch(
           open(
               new HistoryKeeper(
@@ -244,6 +249,17 @@ public final class Server implements AutoCloseable {
       startHub(hub, log, events);
     }
     services.started(new Services.Running(events, ingest, scaler, decisions, actuator));
+  }
+
+  private void startCheckRuns(Scaler scaler, Decisions decisions) {
+    for (FleetConfig fleet : plan.fleets()) {
+      GitHub github = services.github(fleet.name()).orElse(null);
+      if (fleet.checkRuns() != null && github != null && !plan.dryRun()) {
+        services.watch(
+            fleet.name(),
+            open(new CheckRuns(fleet.name(), fleet.checkRuns(), github, scaler, decisions)));
+      }
+    }
   }
 
   /** In Kubernetes, the host's name is the pod's. */
@@ -289,7 +305,7 @@ public final class Server implements AutoCloseable {
       Events recorded = new IgnoredJobs(plan.config().history().ignoreLabels(), events);
       Ingest ingest =
           open(Ingest.start(options, List.copyOf(sources.values()), log, recorded, meters));
-      webhookUrl = ingest.port() < 0 ? null : url(address, ingest.port());
+      webhookUrl = ingest.port() < 0 ? null : url("http", address, ingest.port());
       return ingest;
     } catch (UncheckedIOException e) {
       throw new CannotRun(String.valueOf(e.getMessage()), e);
@@ -352,8 +368,9 @@ public final class Server implements AutoCloseable {
     return !stop.isDone();
   }
 
-  private static String url(InetSocketAddress address, int port) {
-    return "http://"
+  private static String url(String scheme, InetSocketAddress address, int port) {
+    return scheme
+        + "://"
         + (address.getAddress().isAnyLocalAddress() ? "localhost" : "")
         + show(address, port);
   }

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ final class Services implements Backend {
   private final Plan plan;
   private final Map<String, FleetSources> sources;
   private final PrometheusMeterRegistry meters;
+  private final Map<String, CheckRuns> checkRuns = new ConcurrentHashMap<>();
   private volatile @Nullable KafkaWatch kafka;
   private volatile @Nullable DataDirectory data;
   private volatile @Nullable HistoryKeeper history;
@@ -62,6 +64,10 @@ final class Services implements Backend {
 
   void watch(HistoryKeeper keeper) {
     history = keeper;
+  }
+
+  void watch(String fleet, CheckRuns checks) {
+    checkRuns.put(fleet, checks);
   }
 
   void watch(HubServer server) {
@@ -170,6 +176,7 @@ final class Services implements Backend {
     Optional.ofNullable(roles).map(Running::scaler).flatMap(Scaler::stall).ifPresent(findings::add);
     for (String fleet : fleets) {
       findings.addAll(Diagnosis.ofPools(requireNonNull(sources.get(fleet)), pools(fleet)));
+      Optional.ofNullable(checkRuns.get(fleet)).map(CheckRuns::finding).ifPresent(findings::add);
       if (roles != null && roles.ingest() != null) {
         findings.addAll(roles.ingest().findings(fleet));
       }

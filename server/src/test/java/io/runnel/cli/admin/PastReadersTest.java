@@ -71,7 +71,7 @@ class PastReadersTest {
 
   @Test
   void readingEndsSoonAfterThePeriodDoes() {
-    var reader = new ActivityReader(second(100), second(200));
+    var reader = new ActivityReader(second(100), second(200), Viewer.ADMIN, pool -> true);
     Decision inside = decision(150, sized(LINUX, 1));
     Decision before = decision(50, sized(LINUX, 1));
 
@@ -81,7 +81,7 @@ class PastReadersTest {
   }
 
   private Activity activity(int from, int to, boolean wholeLog) {
-    var reader = new ActivityReader(second(from), second(to));
+    var reader = new ActivityReader(second(from), second(to), Viewer.ADMIN, pool -> true);
     newestFirst.forEach(reader::read);
     return reader.activity(wholeLog);
   }

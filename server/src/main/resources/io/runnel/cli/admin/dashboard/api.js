@@ -13,11 +13,17 @@ export class ApiError extends Error {
   get needsToken() {
     return this.status === 401 || this.status === 403;
   }
+
+  /** Whether Runnel has no token that it could accept. */
+  get hasNoToken() {
+    return this.message.includes("Set admin.token");
+  }
 }
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN),
   set: (value) => sessionStorage.setItem(TOKEN, value),
+  clear: () => sessionStorage.removeItem(TOKEN),
 };
 
 export async function get(path, parameters = {}) {

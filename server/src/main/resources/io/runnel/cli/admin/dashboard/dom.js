@@ -27,7 +27,23 @@ export function byId(id) {
 
 /** Changes only what differs, so that focus, selection and scrolling outlast an update. */
 export function show(id, ...children) {
-  patch(byId(id), [...html("div", children).childNodes]);
+  const parent = byId(id);
+  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
+  patch(parent, [...html("div", children).childNodes]);
+  if (key && document.activeElement.dataset.key !== key) {
+    // Its row has moved, or has left the list.
+    const moved = [...parent.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
+    if (!moved) parent.tabIndex = -1;
+    (moved ?? parent).focus({ preventScroll: true });
+  }
+}
+
+export function list(items, otherwise) {
+  return items.length ? html("ul", items) : html("p.empty", otherwise);
+}
+
+export function item(title, aside, detail) {
+  return html("li", html("div", title), html("span.quiet.aside", aside), detail && html("p.quiet.small", detail));
 }
 
 function patch(parent, wanted) {

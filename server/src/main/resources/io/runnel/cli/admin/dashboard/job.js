@@ -1,12 +1,32 @@
-// Draws one job's timeline.
+// Draws one job's timeline, or the jobs to choose from.
 
-import { html, show } from "./dom.js";
-import { clock, duration, plain, sentence, state } from "./words.js";
+import { html, item, show } from "./dom.js";
+import { link } from "./view.js";
+import { clock, count, duration, plain, sentence, state } from "./words.js";
 
 const SOURCES = { webhook: "by webhook", pull: "in a pulled delivery", check: "when asked", poll: "in a poll", scale_set: "in a message to the scale set" };
 const FIRST_PROVISIONAL_ID = 2 ** 52;
 
-export function showStory(job) {
+/** With a time, a job is shown as it stood then. */
+export function showStories({ total, stories }, at) {
+  if (total === 1 && stories.length === 1) return showStory(at ? asOf(stories[0], at) : stories[0], at);
+  show("story", html("h2", count(total, "job")), html("div.card", html("ul", stories.map(choice))));
+}
+
+function choice({ id, fleet, name, state: code, repository, history }) {
+  const title = [link({ job: id, fleet }, html("bdi", name || `Job ${id}`)), html(`span.tag.${code}`, state(code))];
+  return item(title, repository, history.at(-1)?.message);
+}
+
+function asOf(job, at) {
+  const history = job.history.filter((each) => new Date(each.at) <= new Date(at));
+  if (history.length === job.history.length) return { ...job, line: null };
+  const { state = "not yet queued", pool } = history.at(-1) ?? {};
+  const ran = state === "running" || state === "expired" || state === "completed";
+  return { ...job, ...(!ran && { runner: null, pod: null, waitedMillis: null }), history, state, pool, conclusion: null, line: null };
+}
+
+function showStory(job, at) {
   const facts = {
     Job: job.id < FIRST_PROVISIONAL_ID ? job.id : `${job.id} (provisional, since a scale set does not tell GitHub's id)`,
     Repository: job.repository,
@@ -14,6 +34,8 @@ export function showStory(job) {
     Labels: job.labels.join(", "),
     Waited: job.waitedMillis !== null && duration(job.waitedMillis),
     Pool: job.pool,
+    "In line": job.line && `${job.line.place} of ${job.line.length}`,
+    "Next pod": job.line?.pod,
     Runner: job.runner,
     Pod: job.pod?.name,
     Node: job.pod?.node,
@@ -23,15 +45,16 @@ export function showStory(job) {
   show(
     "story",
     html("h2", html("bdi", job.name || `Job ${job.id}`), " ", html(`span.tag.${job.state}`, state(job.state))),
+    at && html("p.notice.earlier", `As it was at ${clock(at)}. `, link({ at: null }, "See it now")),
     html("dl", Object.entries(facts).map(([name, value]) => (value ? [html("dt", name), html("dd", value)] : null))),
     job.history.length
       ? html("ol", job.history.map(step))
-      : html("p.empty", "The decisions about this job are no longer in the log."),
+      : html("p.empty", at ? "Nothing had been decided about it." : "The decisions about this job are no longer in the log."),
   );
 }
 
-export function showNoStory(id, why) {
-  show("story", html("h2", `Job ${id}`), html("p.empty", why));
+export function showNoStory(why) {
+  show("story", html("h2", "Explain"), html("p.empty", why));
 }
 
 function step({ at, reason, message, heard, considered }) {

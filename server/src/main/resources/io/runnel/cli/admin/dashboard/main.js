@@ -1,57 +1,53 @@
-// Keeps the page in step with Runnel. What is shown lives in the URL, so any view can be shared.
+// Keeps the page in step with Runnel, and with the view that the URL names.
 
 import { get, token } from "./api.js";
+import { stepUnder } from "./chart.js";
 import { byId, html, show } from "./dom.js";
-import { showEarlier, showNow } from "./fleet.js";
-import { showNoStory, showStory } from "./job.js";
+import { showEarlier, showNow, showUnknown } from "./fleet.js";
+import { showNoStory, showStories } from "./job.js";
+import { matching } from "./pools.js";
+import { address, go, link, view } from "./view.js";
 import { clock } from "./words.js";
 
 const MIN_PAUSE_MILLIS = 2000;
 const MAX_PAUSE_MILLIS = 30_000;
 /** A large fleet's answers take longer, so it is asked less often. */
 const PAUSE_PER_WORK = 10;
+/** A frozen Runnel keeps its connections open, so only the time tells. */
+const OVERDUE_MILLIS = 5000;
 
 let round = 0;
 let timer;
 let shown = {};
 let sought;
 
-function view() {
-  return { span: "1h", ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
-}
-
-function address(changes) {
-  return new URLSearchParams(Object.entries({ ...view(), ...changes }).filter(([, value]) => value));
-}
-
-function go(changes) {
-  location.hash = address(changes);
-}
-
 async function refresh() {
   clearTimeout(timer);
   const mine = ++round;
   const isCurrent = () => mine === round;
   const started = performance.now();
+  const overdue = setTimeout(() => isCurrent() && showFailure(new Error("Runnel is slow to answer.")), OVERDUE_MILLIS);
   try {
-    await update(view(), isCurrent);
+    await update(view(), isCurrent, () => clearTimeout(overdue));
   } catch (error) {
     if (isCurrent()) showFailure(error);
   }
+  clearTimeout(overdue);
   if (isCurrent() && !document.hidden) {
     const pause = (performance.now() - started) * PAUSE_PER_WORK;
     timer = setTimeout(refresh, Math.min(MAX_PAUSE_MILLIS, Math.max(MIN_PAUSE_MILLIS, pause)));
   }
 }
 
-async function update({ fleet, at, span, job, repository }, isCurrent) {
+async function update({ fleet, at, span, job, pool }, isCurrent, answered) {
+  if (Date.parse(at) > Date.now()) return location.replace(address({ at: null }));
   const { fleets } = await get(["fleets"]);
   if (!isCurrent()) return;
   fleet ??= fleets[0];
   showFleets(fleets, fleet);
   // If this fleet cannot be read, the board of another must not stand in for it.
   if (fleet !== shown.fleet) shown = {};
-  const story = updateStory(fleet, job, repository, isCurrent);
+  const story = updateStory(fleet, job, at, isCurrent);
   const key = JSON.stringify([fleet, at, span]);
   // The past does not change, so it is read once.
   if (!at || key !== shown.key) {
@@ -59,35 +55,49 @@ async function update({ fleet, at, span, job, repository }, isCurrent) {
       get(["fleets", fleet, at ? "moment" : "overview"], { at }),
       get(["fleets", fleet, "activity"], { at, span }),
     ]);
+    const runners = !at && state.pools.some(({ id }) => id === pool) && (await get(["fleets", fleet, "runners"], { pool }));
     if (!isCurrent()) return;
-    (at ? showEarlier : showNow)(state, activity);
-    showPeriod(span, state.at, !at);
-    shown = { fleet, key, at: state.at };
+    shown = { fleet, key, state, activity, runners, past: Boolean(at), pool: shown.pool };
   }
+  answered();
+  const turned = shown.pool !== pool;
+  shown.pool = pool;
+  draw();
+  showPeriod(span);
   reveal("board", "find");
+  if (turned) byId(pool ? "pool" : "pools").focus({ preventScroll: true });
+  if (turned) scrollTo(0, 0);
   await story;
 }
 
-async function updateStory(fleet, id, repository, isCurrent) {
+function draw() {
+  const { state, activity, runners, past, pool } = shown;
+  (past ? showEarlier : showNow)(state, activity, { pool, runners, filter: byId("filter").value });
+  show("past", past && [`This is the past: ${clock(state.at)}. `, link({ at: null }, "Return to the present")]);
+}
+
+async function updateStory(fleet, job, at, isCurrent) {
   const dialog = byId("job");
-  if (!id) return dialog.close();
-  // With the repository Runnel may call GitHub, which must not happen on every refresh.
-  const key = JSON.stringify([fleet, id, repository]);
-  if (repository && dialog.open && key === sought) return;
+  if (!job) return dialog.close();
+  // For an address Runnel may call GitHub or search its log, which must not happen on every refresh.
+  const isId = /^\d+$/.test(job);
+  if (!isId && dialog.open && job === sought) return;
   if (!dialog.open) {
-    showNoStory(id, "Asking Runnel…");
+    showNoStory("Asking Runnel…");
     dialog.showModal();
   }
   try {
-    const story = await get(["fleets", fleet, "jobs", id, "history"], { repository });
+    const inFleet = isId && view().fleet;
+    const found = await get(["stories"], { of: job, fleet: inFleet });
     if (!isCurrent()) return;
-    showStory(story);
-    if (repository) location.replace(`#${address({ job: story.id, repository: null })}`);
+    showStories(found, at);
+    const [only] = found.stories;
+    if (found.total === 1 && only && (!isId || only.fleet !== fleet)) location.replace(address({ job: only.id, fleet: only.fleet }));
   } catch (error) {
     if (!isCurrent()) return;
-    showNoStory(id, error.message);
-    sought = key;
+    showNoStory(error.message);
   }
+  sought = job;
 }
 
 function showFleets(fleets, fleet) {
@@ -97,22 +107,26 @@ function showFleets(fleets, fleet) {
   document.title = `${fleet} · Runnel`;
 }
 
-function showPeriod(span, at, live) {
+function showPeriod(span) {
   if (byId("span").value !== span) byId("span").value = span;
-  byId("live").setAttribute("aria-pressed", live);
-  if (document.activeElement !== byId("at")) {
-    const time = new Date(at);
-    byId("at").value = new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
-  }
+  byId("live").setAttribute("aria-pressed", !shown.past);
+  if (document.activeElement !== byId("at")) showTime(shown.state.at);
+}
+
+function showTime(at) {
+  const time = new Date(at ?? Date.now());
+  if (!isNaN(time)) byId("at").value = new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
 function showFailure(error) {
   if (error.needsToken) {
     byId("job").close();
-    show("refusal", token.get() && ["That token was refused. ", html("span.quiet", error.message)]);
-    reveal("login");
+    shown = {};
+    show("refusal", token.get() && "That token was refused. Check that it is whole, and that it has not been replaced.");
+    reveal(error.hasNoToken ? "shut" : "login");
   } else if (shown.key) {
-    show("problem", html("strong", error.message), ` Below is how things stood at ${clock(shown.at)}. This page keeps trying.`);
+    show("problem", html("strong", error.message), ` Below is how things stood at ${clock(shown.state.at)}. This page keeps trying.`);
+    if (!shown.past) showUnknown();
     reveal("problem", "board", "find");
   } else {
     const startOver = html("a", "start over");
@@ -123,36 +137,61 @@ function showFailure(error) {
 }
 
 function reveal(...ids) {
-  for (const id of ["loading", "login", "problem", "board", "find"]) byId(id).hidden = !ids.includes(id);
+  for (const id of ["loading", "login", "shut", "problem", "board", "find"]) byId(id).hidden = !ids.includes(id);
+  byId("sign-out").hidden = !token.get() || ids.includes("login");
 }
 
 function onSubmit(id, action) {
   byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
-    action(event.target.querySelector("input").value.trim());
-    event.target.reset();
+    action(event.target.querySelector("input").value.trim(), event.target);
   });
 }
 
-onSubmit("login", (value) => {
+onSubmit("login", (value, form) => {
   token.set(value);
+  form.reset();
   refresh();
 });
-onSubmit("find", (value) => go({ job: value.match(/(?:^|\/jobs?\/)(\d+)/)[1], repository: value.match(/([^/]+\/[^/]+)\/actions\//)?.[1] }));
-byId("fleet").addEventListener("change", ({ target }) => go({ fleet: target.value }));
-byId("span").addEventListener("change", ({ target }) => go({ span: target.value }));
-byId("at").addEventListener("change", ({ target }) => {
-  if (target.validity.valid) go({ at: target.value && new Date(target.value).toISOString() });
+onSubmit("find", (job, form) => {
+  form.reset();
+  go({ job });
 });
+onSubmit("narrow", (filter) => {
+  const [first] = matching(shown.state.pools, filter);
+  if (first) go({ pool: first.id });
+});
+// Not on each change, since every digit that is typed makes a whole time.
+onSubmit("when", (value) => {
+  const time = new Date(value);
+  go({ at: time <= Date.now() ? time.toISOString() : null });
+  showTime(view().at);
+});
+byId("sign-out").addEventListener("click", () => {
+  token.clear();
+  location.reload();
+});
+byId("filter").addEventListener("input", () => byId("problem").hidden && draw());
+byId("fleet").addEventListener("change", ({ target }) => go({ fleet: target.value, pool: null }));
+byId("span").addEventListener("change", ({ target }) => go({ span: target.value }));
 byId("live").addEventListener("click", () => go({ at: null }));
 byId("close").addEventListener("click", () => byId("job").close());
-byId("job").addEventListener("close", () => view().job && go({ job: null, repository: null }));
-byId("board").addEventListener("click", ({ target }) => {
-  const job = target.closest("button.job")?.value;
-  const at = target.dataset.at;
-  if (job) go({ job });
-  if (at) go({ at });
+byId("job").addEventListener("close", () => view().job && go({ job: null }));
+byId("board").addEventListener("click", (event) => {
+  const step = stepUnder(event);
+  if (step) go({ at: step.at });
 });
-addEventListener("hashchange", refresh);
+byId("board").addEventListener("pointermove", (event) => (byId("board").title = stepUnder(event)?.words ?? ""));
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && !event.target.matches("input") && byId("filter").checkVisibility()) {
+    event.preventDefault();
+    byId("filter").focus();
+    byId("filter").select();
+  }
+});
+addEventListener("hashchange", () => {
+  showTime(view().at);
+  refresh();
+});
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 refresh();

@@ -34,9 +34,12 @@ export function duration(millis) {
 
 export const between = (from, to) => duration(Math.round((new Date(to) - new Date(from)) / 1000) * 1000);
 
+const TIME = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
+const TODAY = new Intl.DateTimeFormat([], TIME);
+const OTHER_DAY = new Intl.DateTimeFormat([], { month: "short", day: "numeric", ...TIME });
+
 /** In the browser's zone, and with the day unless that is today. */
 export function clock(time) {
   const date = new Date(time);
-  const day = date.toDateString() === new Date().toDateString() ? {} : { month: "short", day: "numeric" };
-  return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+  return (date.toDateString() === new Date().toDateString() ? TODAY : OTHER_DAY).format(date);
 }

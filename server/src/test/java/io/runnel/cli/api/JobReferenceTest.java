@@ -1,4 +1,4 @@
-package io.runnel.cli.audit;
+package io.runnel.cli.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +17,17 @@ class JobReferenceTest {
         "https://github.com/acme/app/pull/3/checks?check_run_id=77"
       })
   void aJobIsKnownByAnyOfItsAddresses(String url) {
-    assertThat(JobReference.parse(url)).isEqualTo(new JobReference(77, "acme/app"));
+    assertThat(JobReference.parse(url)).isEqualTo(new JobReference(77, "acme/app", false));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://github.com/acme/app/actions/runs/5",
+        " https://github.com/acme/app/actions/runs/5/attempts/2\n",
+        "https://github.com/acme/app/actions/runs/5?pr=3"
+      })
+  void aRunIsKnownByItsAddress(String url) {
+    assertThat(JobReference.parse(url)).isEqualTo(new JobReference(5, "acme/app", true));
   }
 }
