@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import io.runnel.sandbox.Loopback;
+import io.runnel.sandbox.github.JobSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -235,12 +236,13 @@ class DashboardTest {
 
   @Test
   void aFocusedRowKeepsTheFocusWhenNewsArrives() {
-    long job = runnel.queue("acme/app", "focused", "ubuntu-latest");
+    JobSpec hosted = JobSpec.of("acme/app", "ubuntu-latest");
+    long job = runnel.stage.github.jobs().queue(hosted.named("focused"));
     browser.awaitText("#deliveries", "focused");
     browser.run(
         "document.querySelector(arguments[0]).focus()",
         "#deliveries [data-key='" + job + " queued']");
-    runnel.queue("acme/app", "newer", "ubuntu-latest");
+    runnel.stage.github.jobs().queue(hosted.named("newer"));
     browser.awaitText("#deliveries", "newer");
 
     assertThat(browser.run("return document.activeElement.innerText").asString())

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.runnel.cli.config.CheckRunsConfig;
+import io.runnel.sandbox.cluster.Mishap;
 import io.runnel.sandbox.github.Call;
 import io.runnel.sandbox.github.Checks.Check;
 import io.runnel.sandbox.github.Fault;
@@ -172,6 +173,24 @@ class DeveloperTest {
         .untilAsserted(() -> assertThat(checkOf(run).conclusion()).isEqualTo("neutral"));
     assertThat(checksOf(jobs.get(open).runId())).isEmpty();
     assertThat(checksOf(jobs.get(hosted).runId())).isEmpty();
+  }
+
+  @Test
+  void aReservedJobSaysWhatItsPodIsDoing() {
+    runnel.stage.kubelet().spoil(new Mishap.Waits("ImagePullBackOff", "no such image"));
+    long job = runnel.queue("acme/app", "stuck", "arm64");
+    try {
+      await()
+          .atMost(LiveRunnel.PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(new Shell().run("explain " + job + " --server " + runnel.url()).out())
+                      .contains(
+                          "1 of 1 in its pool", "is starting (ImagePullBackOff: no such image)"));
+    } finally {
+      jobs.cancel(job);
+      runnel.stage.kubelet().mend();
+    }
   }
 
   private static String addressOf(long job) {

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Evictions, jobs that fail by themselves, lost answers and kills of Runnel, in a classic pool and
- * in a scale set of which no webhook tells. The full size is {@code -Drunnel.rerun.jobs=200}.
+ * in a scale set of which no webhook tells. The full size is {@code -Drunnel.rerun.jobs=150}.
  */
 class RerunSoakTest {
   private static final int JOBS = Integer.getInteger("runnel.rerun.jobs", 20);
@@ -65,9 +65,11 @@ class RerunSoakTest {
     github.calls().fail(Call.RERUN_JOB, 2, new Fault.LostReply());
 
     int kills = 0;
-    Instant end = Instant.now().plus(ofMinutes(2)).plusSeconds(2L * JOBS);
+    Instant end = Instant.now().plus(ofMinutes(1)).plusSeconds(JOBS);
     for (int queued = 0; queued < JOBS || !unsettled().isEmpty(); ) {
-      assertThat(Instant.now()).as("unsettled: %s", unsettled()).isBefore(end);
+      assertThat(Instant.now())
+          .as(() -> "unsettled: " + unsettled().stream().map(job -> storyOf(core, job)).toList())
+          .isBefore(end);
       if (queued < JOBS && github.jobs().withFate(Fate.QUEUED).size() < AT_ONCE) {
         github
             .jobs()
@@ -76,7 +78,15 @@ class RerunSoakTest {
                     ? JobSpec.of("acme/app", "self-hosted", "classic")
                     : JobSpec.of("acme/lib", "set"));
       }
-      github.jobs().withFate(Fate.RUNNING).forEach(this::decideFate);
+      // A real runner takes longer to start than its pod takes to be reported.
+      String reported =
+          await()
+              .ignoreException(AssertionError.class)
+              .pollInSameThread()
+              .until(() -> core.admin().get("/api/v1/fleets/cloud/runners"), any -> true);
+      github.jobs().withFate(Fate.RUNNING).stream()
+          .filter(job -> reported.contains(job.runnerName().orElseThrow()))
+          .forEach(this::decideFate);
       // Just after a request, when its answer may not have reached the log.
       if (kills * JOBS_PER_KILL < queued && github.calls().count(Call.RERUN_JOB) > kills * 10L) {
         core.kill().start().awaitReady();
@@ -86,7 +96,7 @@ class RerunSoakTest {
     }
 
     List<Job> lost = github.jobs().withFate(Fate.LOST);
-    await().untilAsserted(() -> assertThat(recorded(core, "rerun")).isEqualTo(lost.size()));
+    await().untilAsserted(() -> assertThat(recorded(core)).isEqualTo(lost.size()));
     assertThat(replaced()).containsExactlyInAnyOrderElementsOf(lost.stream().map(Job::id).toList());
     assertThat(lost).extracting(job -> job.spec().repository()).contains("acme/app", "acme/lib");
     assertThat(github.jobs().withFate(Fate.FAILED)).isNotEmpty();
@@ -134,17 +144,18 @@ class RerunSoakTest {
         .toList();
   }
 
-  /** Over all the jobs whose pods were evicted, as explain finds them by their addresses. */
-  private long recorded(RunnelProcess core, String reason) {
+  private long recorded(RunnelProcess core) {
     return github.jobs().all().stream()
-        .filter(job -> job.fate() != Fate.SUCCEEDED)
-        .map(
+        .filter(
             job ->
-                core.admin()
-                    .get(
-                        "/api/v1/stories?of=https://github.com/%s/actions/runs/%d/job/%d"
-                            .formatted(job.spec().repository(), job.runId(), job.id())))
-        .filter(story -> story.contains("\"reason\":\"" + reason + "\""))
+                job.fate() != Fate.SUCCEEDED && storyOf(core, job).contains("\"reason\":\"rerun\""))
         .count();
+  }
+
+  private static String storyOf(RunnelProcess core, Job job) {
+    return core.admin()
+        .get(
+            "/api/v1/stories?of=https://github.com/%s/actions/runs/%d/job/%d"
+                .formatted(job.spec().repository(), job.runId(), job.id()));
   }
 }

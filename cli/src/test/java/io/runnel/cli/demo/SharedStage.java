@@ -1,6 +1,7 @@
 package io.runnel.cli.demo;
 
 import io.runnel.cli.run.Plan;
+import io.runnel.sandbox.cluster.StandInKubelet;
 import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Timing;
 import java.net.URI;
@@ -20,6 +21,10 @@ public final class SharedStage implements AutoCloseable {
 
   public void apply(String manifests) {
     stage.cluster.apply("ci", manifests);
+  }
+
+  public StandInKubelet kubelet() {
+    return stage.kubelet;
   }
 
   public void sendWebhooks(boolean on) {

@@ -11,9 +11,17 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,6 +35,8 @@ class AdminServerTest {
 
   private volatile List<String> obstacles = List.of();
   private volatile String token = "letmein";
+  private final CompletableFuture<Void> logAnswers = new CompletableFuture<>();
+  private final Semaphore scans = new Semaphore(0);
   private AdminServer server;
 
   @AfterEach
@@ -177,6 +187,32 @@ class AdminServerTest {
         .endsWith("{\"error\":\"No scaler.\"}\n");
   }
 
+  @Test
+  @Timeout(60)
+  void scansOfTheLogHoldUpNeitherMetricsNorAJob() throws Exception {
+    start(new Guard(true, null));
+    var scan =
+        HttpRequest.newBuilder(
+                URI.create("http://127.0.0.1:" + server.port() + "/api/v1/fleets/cloud/activity"))
+            .build();
+    var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    var answers =
+        Stream.generate(() -> client.sendAsync(scan, HttpResponse.BodyHandlers.ofString()))
+            .limit(33)
+            .toArray(CompletableFuture<?>[]::new);
+    try {
+      scans.acquire(2);
+
+      assertThat(((HttpResponse<?>) CompletableFuture.anyOf(answers).join()).body())
+          .asString()
+          .contains("Too many such requests");
+      assertThat(send("GET /metrics", "", LOCAL)).startsWith("HTTP/1.1 200");
+      assertThat(send("GET /api/v1/fleets/cloud/jobs/7", "", LOCAL)).contains("No scaler.");
+    } finally {
+      logAnswers.complete(null);
+    }
+  }
+
   private void start(Guard guard) throws IOException {
     server =
         AdminServer.listen(
@@ -221,6 +257,8 @@ class AdminServerTest {
 
     @Override
     public Decisions decisions() {
+      scans.release();
+      logAnswers.join();
       throw new Unavailable("No scaler.");
     }
 

@@ -37,6 +37,13 @@ class PastReadersTest {
         .contains(1, 9)
         .containsOnlyOnce(9)
         .endsWith(2, 2);
+    int peak = activity.pools().get(1).desired().indexOf(9);
+    assertThat(
+            activity
+                .from()
+                .plusMillis(
+                    peak * activity.stepMillis() + activity.pools().get(1).peakMillis().get(peak)))
+        .isEqualTo(second(1_032));
     assertThat(activity.pools().get(0).desired()).startsWith((Integer) null).endsWith(4);
     assertThat(activity.cut()).isFalse();
   }

@@ -308,6 +308,27 @@ class ConfigFileTest {
             "like an earlier cost center's");
   }
 
+  @Test
+  void readersAndCheckRunsThatWouldNotDoWhatWasMeantAreRefused() {
+    assertThat(
+            problems(
+                """
+      admin:
+        token: "${SECRET}"
+        readers:
+          - {name: web, token: "${SECRET}"}
+          - {name: app, token: "${TOKEN}", repositories: []}
+          - {name: lab, token: "${TOKEN}", repositories: ["https://github.com/acme/lab"]}
+      fleets: [{name: cloud, token: a, checkRuns: {after: 2m}}]
+      """))
+        .anyMatch(line -> line.contains("is also admin.token"))
+        .anyMatch(line -> line.contains("repositories is empty"))
+        .anyMatch(line -> line.contains("is also the token of app"))
+        .anyMatch(line -> line.contains("https://github.com/acme/lab"))
+        .anyMatch(line -> line.contains("checkRuns needs an App"))
+        .noneMatch(line -> line.contains("hush") || line.contains("ghp_hidden"));
+  }
+
   private Config read(String text) throws IOException {
     return ConfigFile.read(Files.writeString(directory.resolve("runnel.yaml"), text), ENVIRONMENT);
   }
