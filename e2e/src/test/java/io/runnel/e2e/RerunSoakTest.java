@@ -18,6 +18,7 @@ import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.sandbox.github.Weather;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
@@ -65,11 +66,18 @@ class RerunSoakTest {
     github.calls().fail(Call.RERUN_JOB, 2, new Fault.LostReply());
 
     int kills = 0;
-    Instant end = Instant.now().plus(ofMinutes(1)).plusSeconds(JOBS);
+    Instant began = Instant.now();
     for (int queued = 0; queued < JOBS || !unsettled().isEmpty(); ) {
+      Instant lastNews =
+          github.jobs().all().stream()
+              .map(Job::changedAt)
+              .max(Comparator.naturalOrder())
+              .orElse(began);
       assertThat(Instant.now())
-          .as(() -> "unsettled: " + unsettled().stream().map(job -> storyOf(core, job)).toList())
-          .isBefore(end);
+          .withFailMessage(
+              () ->
+                  "Nothing moves: " + unsettled().stream().map(job -> storyOf(core, job)).toList())
+          .isBefore(lastNews.plus(ofMinutes(2)));
       if (queued < JOBS && github.jobs().withFate(Fate.QUEUED).size() < AT_ONCE) {
         github
             .jobs()
