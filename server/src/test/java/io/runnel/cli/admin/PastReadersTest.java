@@ -37,6 +37,13 @@ class PastReadersTest {
         .contains(1, 9)
         .containsOnlyOnce(9)
         .endsWith(2, 2);
+    int peak = activity.pools().get(1).desired().indexOf(9);
+    assertThat(
+            activity
+                .from()
+                .plusMillis(
+                    peak * activity.stepMillis() + activity.pools().get(1).peakMillis().get(peak)))
+        .isEqualTo(second(1_032));
     assertThat(activity.pools().get(0).desired()).startsWith((Integer) null).endsWith(4);
     assertThat(activity.cut()).isFalse();
   }
@@ -71,7 +78,7 @@ class PastReadersTest {
 
   @Test
   void readingEndsSoonAfterThePeriodDoes() {
-    var reader = new ActivityReader(second(100), second(200));
+    var reader = new ActivityReader(second(100), second(200), Viewer.ADMIN, pool -> true);
     Decision inside = decision(150, sized(LINUX, 1));
     Decision before = decision(50, sized(LINUX, 1));
 
@@ -81,7 +88,7 @@ class PastReadersTest {
   }
 
   private Activity activity(int from, int to, boolean wholeLog) {
-    var reader = new ActivityReader(second(from), second(to));
+    var reader = new ActivityReader(second(from), second(to), Viewer.ADMIN, pool -> true);
     newestFirst.forEach(reader::read);
     return reader.activity(wholeLog);
   }
