@@ -62,6 +62,13 @@ class DeveloperTest {
     runnel.awaitState(hidden.get(4), "running");
     jobs.finish(hidden.get(4));
     runnel.awaitState(hidden.get(4), "completed");
+    runnel.deliver(
+        """
+        {"action": "queued", "repository": {"full_name": "acme/#", "private": true}, "enterprise": {"slug": "#"},
+         "workflow_job": {"id": 7, "run_id": 7, "status": "queued", "name": "#", "workflow_name": "#", "head_branch": "#", "labels": ["#"]}}
+        """
+            .replace("#", SECRET));
+    runnel.awaitState(7, "backlog");
     long own = runnel.queue("acme/app", "own job", "tpu");
     runnel.awaitState(own, "unmatched");
     await()
@@ -75,7 +82,7 @@ class DeveloperTest {
     Set<String> tellTheAdmin = new TreeSet<>();
     for (String path : paths.propertyNames()) {
       for (String method : paths.get(path).propertyNames()) {
-        for (long id : Stream.concat(Stream.of(own), hidden.stream()).toList()) {
+        for (long id : Stream.concat(Stream.of(own, 7L), hidden.stream()).toList()) {
           String url =
               path.replace("{fleet}", "demo").replace("{id}", "" + id) + "?state=all&of=" + id;
           String order = "{\"pool\": \"local/ci/gpu\", \"draining\": true}";

@@ -1,5 +1,6 @@
 package io.runnel.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -17,6 +18,7 @@ import io.runnel.cli.run.Server;
 import io.runnel.github.Credentials;
 import io.runnel.sandbox.Loopback;
 import io.runnel.sandbox.github.JobSpec;
+import io.runnel.sandbox.github.Signatures;
 import io.runnel.schemas.Timing;
 import java.io.IOException;
 import java.net.URI;
@@ -89,6 +91,17 @@ final class LiveRunnel implements AutoCloseable {
             () ->
                 assertThat(json("/api/v1/fleets/demo/jobs/" + job).path("state").asString(""))
                     .isEqualTo(state));
+  }
+
+  void deliver(String body) throws IOException, InterruptedException {
+    String signature =
+        Signatures.sha256(
+            plan().fleets().get(0).webhookSecrets().get(0).get(), body.getBytes(UTF_8));
+    HttpRequest.Builder request =
+        request(server.webhookUrl() + "/webhook/demo", body)
+            .header("X-GitHub-Event", "workflow_job")
+            .header("X-Hub-Signature-256", signature);
+    assertThat(send(request).statusCode()).isEqualTo(202);
   }
 
   void deliverUnsigned() throws IOException, InterruptedException {

@@ -220,10 +220,16 @@ final class Rerunner implements Routines.Step {
     Instant failed = lost.completedAt();
     Instant cancelled = other.completedAt();
     return "cancelled".equals(other.conclusion())
+        && matrixOf(other).equals(matrixOf(lost))
         && failed != null
         && cancelled != null
         && !cancelled.isBefore(failed)
         && cancelled.isBefore(failed.plus(FAIL_FAST));
+  }
+
+  /** GitHub names the jobs of a matrix "NAME (VALUES)", unless their workflow says otherwise. */
+  private static String matrixOf(Try job) {
+    return job.name().split(" \\(", 2)[0];
   }
 
   private static Fate runAgain(Loss loss, int attempt) {

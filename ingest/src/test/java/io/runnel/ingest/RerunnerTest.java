@@ -64,6 +64,19 @@ class RerunnerTest extends AgainstStandIn {
   }
 
   @Test
+  void aJobOfAnotherNameThatWasCancelledMeanwhileStaysCancelled() {
+    Job job = start(0);
+    startRunner("deployer");
+    long deploy = standIn.jobs().queue(JOB.named("deploy").inRun(job.runId()));
+    lose(job);
+    standIn.jobs().abort(deploy);
+
+    ask(1, job);
+
+    assertThat(replaced()).containsExactly(job.id());
+  }
+
+  @Test
   void theLimitHolds() {
     Job job = lose(start(0));
     ask(1, job);

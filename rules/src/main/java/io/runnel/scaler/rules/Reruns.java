@@ -31,6 +31,9 @@ final class Reruns {
 
   private static final int MOST_DOUBLINGS = 10;
 
+  /** In job checks. A run may await approval for days, and each question costs a call. */
+  private static final int LONGEST_PAUSE = 8;
+
   /** Within the time for which an ended job is remembered. */
   private static final Duration PATIENCE = ofDays(7);
 
@@ -89,7 +92,7 @@ final class Reruns {
               Collections.min(
                   List.of(
                       GATHERING.multipliedBy(1L << Math.min(rerun.asks(), MOST_DOUBLINGS)),
-                      turn.state.timing().jobCheckInterval())));
+                      turn.state.timing().jobCheckInterval().multipliedBy(LONGEST_PAUSE))));
       turn.state.put(rerun.dueAt(next, rerun.asks() + 1));
     }
   }

@@ -53,6 +53,8 @@ public final class AdminServer implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
   private final Lane queries = new Lane("queries", WORKERS, MAX_CALLS);
   private final Lane scans = new Lane("scans", SCANNERS, MAX_SCANS);
+  // One at a time, since each holds a second copy of a fleet's state.
+  private final Lane replays = new Lane("replays", 1, MAX_SCANS);
   private final Lane scrapes = new Lane("metrics", 1, MAX_CALLS);
   private final Backend backend;
   private final Guard guard;
@@ -206,9 +208,17 @@ public final class AdminServer implements AutoCloseable {
                   Objects.toString(context.body().buffer(), ""),
                   context.request().remoteAddress().hostAddress(),
                   viewer);
-          (route.scans().test(call) ? scans : queries)
+          laneFor(route.cost().apply(call))
               .answer(context, () -> Answer.json(route.status(), route.answer().apply(call)));
         });
+  }
+
+  private Lane laneFor(Route.Cost cost) {
+    return switch (cost) {
+      case QUERY -> queries;
+      case SCAN -> scans;
+      case REPLAY -> replays;
+    };
   }
 
   private void refuseOtherMethods(String path, String allowed) {

@@ -67,6 +67,7 @@ final class Census {
         Versions.of(scaler.format(name), scaler.members(name, Instant.now())),
         census.sets.describe(view.scaleSets(), viewer.pools(view.pools())).stream()
             .filter(set -> viewer.seesAll() || !set.pools().isEmpty())
+            .map(set -> viewer.seesAll() ? set : set.withoutQuotes())
             .toList());
   }
 

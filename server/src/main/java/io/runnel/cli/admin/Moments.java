@@ -29,8 +29,7 @@ final class Moments {
 
   private Moments() {}
 
-  /** One at a time, since each holds a second copy of the fleet's state. */
-  static synchronized Moment at(Log log, String fleet, Instant at, Viewer viewer) {
+  static Moment at(Log log, String fleet, Instant at, Viewer viewer) {
     try {
       History history =
           LogHistory.of(log)

@@ -61,7 +61,7 @@ final class Operations {
         Route.get("/api/v1/fleets/:fleet/activity", call -> past.activity(fleet(call), call))
             .scanningIf(call -> true),
         Route.get("/api/v1/fleets/:fleet/moment", call -> past.moment(fleet(call), call))
-            .scanningIf(call -> true),
+            .replaying(),
         Route.get("/api/v1/probes", call -> probes.list()).notForReaders(),
         Route.post("/api/v1/probes", probes::start),
         Route.post("/api/v1/drains", this::drain));

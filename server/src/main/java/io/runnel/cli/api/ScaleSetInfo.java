@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,26 @@ public record ScaleSetInfo(
     int running,
     SetMessage.@Nullable Statistics statistics,
     int miscounted) {
+
+  /** For a reader, since GitHub's words may name anything. */
+  @Internal
+  public ScaleSetInfo withoutQuotes() {
+    return new ScaleSetInfo(
+        id,
+        labels,
+        pools,
+        session == null
+            ? null
+            : new Session(
+                session.condition(),
+                "Its session is " + session.condition().name().toLowerCase(Locale.ROOT) + ".",
+                null),
+        capacity,
+        queued,
+        running,
+        statistics,
+        miscounted);
+  }
 
   /** How ingest's session with the set stands. */
   public record Session(SetSession.Condition condition, String message, @Nullable String caveat) {}

@@ -54,6 +54,7 @@ final class CheckRuns implements AutoCloseable {
   private static final Duration LOOK_BACK = ofDays(1);
   private static final int LOOK_BACK_OFFSETS = 100_000;
   private static final int MOST_INHERITED = 500;
+  private static final int MOST_REFUSED_ENDINGS = 6;
 
   private record Run(String repository, long id) {
     static Run of(JobFacts facts) {
@@ -66,6 +67,8 @@ final class CheckRuns implements AutoCloseable {
     @Nullable CheckRun check;
     CheckRun.@Nullable Output shown;
     Instant notBefore = Instant.EPOCH;
+    boolean isPublic;
+    int refusedEndings;
   }
 
   private final String fleet;
@@ -186,13 +189,18 @@ final class CheckRuns implements AutoCloseable {
     Instant now = Instant.now();
     written.removeIf(at -> at.isBefore(now.minus(ofHours(1))));
     Stream.concat(
-            notices.keySet().stream().filter(run -> !wanted.containsKey(run)).limit(RUNS_PER_ROUND),
+            notices.entrySet().stream()
+                .filter(
+                    it -> !wanted.containsKey(it.getKey()) && now.isAfter(it.getValue().notBefore))
+                .map(Map.Entry::getKey)
+                .limit(RUNS_PER_ROUND),
             wanted.keySet().stream()
                 .filter(
                     run -> {
                       Notice notice = notices.get(run);
                       return notice == null
                           || (!Objects.equals(notice.shown, wanted.get(run))
+                              && !notice.isPublic
                               && now.isAfter(notice.notBefore));
                     })
                 .limit(Math.min(RUNS_PER_ROUND / 2, TEXTS_PER_HOUR - written.size())))
@@ -213,20 +221,24 @@ final class CheckRuns implements AutoCloseable {
         }
       } else if (check.isPublic() && !config.publicRepositories()) {
         // A scale set does not say whether a repository is public.
-        notice.notBefore = Instant.MAX;
+        notice.isPublic = true;
       } else {
-        written.add(now);
         check.show(text);
+        written.add(now);
         notice.shown = text;
         failure = null;
       }
     } catch (GitHubException e) {
-      if (e.isTemporary() || e instanceof RateLimitedException) {
-        throw e;
-      }
-      // One repository that is out of reach must not hold up the others.
-      notice.notBefore = now.plus(AFTER_REFUSAL);
+      // One owner that is out of reach, or of calls, must not hold up the others.
+      boolean passing = e.isTemporary() || e instanceof RateLimitedException;
+      notice.notBefore =
+          e instanceof RateLimitedException limit
+              ? limit.retryAt()
+              : now.plus(passing ? LONGEST_ROUND : AFTER_REFUSAL);
       fail(e);
+      if (text != null || passing || ++notice.refusedEndings < MOST_REFUSED_ENDINGS) {
+        return;
+      }
     }
     if (text == null) {
       notices.remove(run);
