@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.runnel.cli.config.CheckRunsConfig;
-import io.runnel.sandbox.cluster.Mishap;
 import io.runnel.sandbox.github.Call;
 import io.runnel.sandbox.github.Checks.Check;
 import io.runnel.sandbox.github.Fault;
@@ -177,7 +176,7 @@ class DeveloperTest {
 
   @Test
   void aReservedJobSaysWhatItsPodIsDoing() {
-    runnel.stage.kubelet().spoil(new Mishap.Waits("ImagePullBackOff", "no such image"));
+    runnel.stage.kubelet().startPodsAfter(Duration.ofHours(1));
     long job = runnel.queue("acme/app", "stuck", "arm64");
     try {
       await()
@@ -185,11 +184,10 @@ class DeveloperTest {
           .untilAsserted(
               () ->
                   assertThat(new Shell().run("explain " + job + " --server " + runnel.url()).out())
-                      .contains(
-                          "1 of 1 in its pool", "is starting (ImagePullBackOff: no such image)"));
+                      .contains("1 of 1 in its pool", "Next pod", " is starting"));
     } finally {
       jobs.cancel(job);
-      runnel.stage.kubelet().mend();
+      runnel.stage.kubelet().startPodsAfter(Duration.ZERO);
     }
   }
 
