@@ -27,7 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Evictions, jobs that fail by themselves, lost answers and kills of Runnel, in a classic pool and
- * in a scale set of which no webhook tells. The full size is {@code -Drunnel.rerun.jobs=150}.
+ * in a scale set of which no webhook tells. The full size is {@code -Drunnel.rerun.jobs=100}.
  */
 class RerunSoakTest {
   private static final int JOBS = Integer.getInteger("runnel.rerun.jobs", 20);
