@@ -143,7 +143,7 @@ class LegacyArcTrial {
     arc.startWebhookServer();
     List<Long> old = run(3);
     arc.stopWebhookServer();
-    // Their runners look idle, and count until they are suspect.
+    // ARC counts their runners, which Runnel makes up for once a job is overdue.
     start(
         bed.runnel(
             "runnel",

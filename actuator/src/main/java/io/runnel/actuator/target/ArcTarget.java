@@ -7,6 +7,10 @@ import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.schemas.Internal;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
+import io.runnel.schemas.Schedules;
+import io.runnel.schemas.command.Command;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +49,7 @@ public sealed class ArcTarget extends ReplicaTarget permits HraTarget {
   @Override
   Plan plan(Situation situation, JsonNode manifest) {
     int replicas = replicas(manifest);
-    int wanted = situation.wanted(replicas);
+    int wanted = situation.wanted(replicas) + inTheWay(situation);
     Instant present = Manifests.time(manifest.path("spec").path("effectiveTime"));
     EffectiveTime.Stamp stamp = effectiveTime.next(situation, present, wanted > replicas);
     if (wanted == replicas && Objects.equals(stamp.time(), present)) {
@@ -57,6 +61,28 @@ public sealed class ArcTarget extends ReplicaTarget permits HraTarget {
     }
     Patch patch = new Patch(target, Map.of("spec", spec));
     return new Plan(replicas, wanted, List.of(patch), stamp.again());
+  }
+
+  /**
+   * ARC counts a runner that it cannot remove, as when its job began before a cut-over. Once a job
+   * is overdue, the size makes up for those.
+   */
+  static int inTheWay(Situation situation) {
+    Command.Scale order = situation.standing().order();
+    if (order == null || order.reason() != Reason.OVERDUE_HELP) {
+      return 0;
+    }
+    long kept =
+        situation.pods().stream()
+            .filter(
+                pod ->
+                    pod.phase() == RunnerPhase.TERMINATING
+                        && pod.deleteBy() == null
+                        && !situation.isBusy(pod))
+            .count();
+    int room =
+        Schedules.limits(situation.pool().spec(), situation.now()).maxRunners() - order.desired();
+    return (int) Math.max(0, Math.min(kept, room));
   }
 
   @Override

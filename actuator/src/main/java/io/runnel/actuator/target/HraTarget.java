@@ -66,7 +66,8 @@ public final class HraTarget extends ArcTarget {
     Command.Scale order = situation.standing().order();
     // ARC adds its minimum to the reservations.
     int minimum = Schedules.limits(situation.pool().spec(), now).minRunners();
-    int wanted = order == null ? reserved : Math.max(0, order.desired() - minimum);
+    int wanted =
+        order == null ? reserved : Math.max(0, order.desired() + inTheWay(situation) - minimum);
     Instant present = Manifests.time(entry.path("effectiveTime"));
     EffectiveTime.Stamp stamp = effectiveTime.next(situation, present, wanted > reserved);
     boolean ageing = wanted > 0 && expiry(entry).isBefore(now.plus(LIFETIME).minus(RENEW_AFTER));
