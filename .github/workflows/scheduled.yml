@@ -36,6 +36,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The upgrade tests build the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-java@v5
         with:
           distribution: temurin
@@ -43,12 +45,14 @@ jobs:
           cache: maven
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/install
-      - name: The full fault run
+      - name: The full fault runs, and what .ci/run leaves out
         env:
           RUNNEL_REQUIRE_CLUSTER: "true"
         run: |
           export KUBEBUILDER_ASSETS=${XDG_CACHE_HOME:-$HOME/.cache}/runnel/tools/bin
-          mvn -B -ntp -pl e2e -am verify -Dtest=FaultRunTest,RetentionCrashTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.faults=all
+          RUNNEL_RELEASED=$(.ci/released)
+          export RUNNEL_RELEASED
+          mvn -B -ntp -pl e2e -am verify -Dtest=FaultRunTest,RetentionCrashTest,LostWebhooksTest,UpgradeTest -Dsurefire.failIfNoSpecifiedTests=false -Drunnel.faults=all
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -15,6 +15,7 @@ import io.runnel.sandbox.github.Fate;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.StandInGitHub;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.Timing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -127,6 +128,43 @@ class ArcPoolsTest {
     Instant second = effectiveTime();
     eventually(() -> assertThat(effectiveTime()).isAfter(second));
     assertThat(rig.replicas(RUNNER_DEPLOYMENT, "linux")).isEqualTo(1);
+  }
+
+  @Test
+  void anOverdueJobGetsARunnerBesideThoseThatArcCannotRemove() throws Exception {
+    Timing usual = rig.timing;
+    try (Rig hasty =
+        new Rig(
+            new Timing(
+                usual.clusterTimeout(),
+                usual.unschedulableTimeout(),
+                Duration.ofSeconds(1),
+                usual.jobCheckInterval(),
+                usual.runnerStartTimeout(),
+                usual.cleanupAfter(),
+                Duration.ZERO))) {
+      hasty.runnerDeployment("linux", 0);
+      hasty.pool("linux", OVER_LINUX);
+      for (String name : List.of("aaaaa", "bbbbb", "ccccc")) {
+        hasty.apply(
+            """
+            apiVersion: v1
+            kind: Pod
+            metadata:
+              name: linux-aaaaa-%s
+              labels: {runner-deployment-name: linux}
+              annotations: {actions-runner/unregistration-request-timestamp: "2026-01-01T00:00:00Z"}
+            spec: {containers: [{name: runner, image: runner}]}
+            """
+                .formatted(name));
+      }
+      hasty.start();
+
+      hasty.queued(1, "linux");
+
+      // The job, the help for it, and the three.
+      hasty.awaitReplicas(RUNNER_DEPLOYMENT, "linux", 5);
+    }
   }
 
   @Test

@@ -30,6 +30,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -40,6 +41,7 @@ import tools.jackson.databind.json.JsonMapper;
  * after another fails. The short form kills one of each kind; {@code -Drunnel.faults=all} does it
  * all.
  */
+@Tag("nightly")
 @Isolated("Its nine JVMs would starve another class, and its full form stops the API server")
 class FaultRunTest {
   private static final boolean ALL = "all".equals(System.getProperty("runnel.faults"));

@@ -89,6 +89,7 @@ class InstallTest {
                   url: %s
                   webhookSecrets: ["${file:/secrets/runnel/github_webhook_secret_token}"]
                   token: ${file:/secrets/runnel/github_token}
+                  poll: {interval: 1s, repositories: [acme/app]}
             """
                 .formatted(github.url()));
     install("runnel", "-f", values);

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * No job is stranded when webhooks are lost, or when none can arrive. The full size is {@code
  * -Drunnel.pull.jobs=1000}.
  */
+@Tag("nightly")
 class LostWebhooksTest {
   private static final int JOBS = Integer.getInteger("runnel.pull.jobs", 60);
   private static final int EVENTS_PER_JOB = 3;

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -19,7 +18,7 @@ final class Monitoring {
   static final Path ALERTS = Testbed.ROOT.resolve("deploy/helm/runnel/files/alerts.yaml");
 
   private static final Path DASHBOARD = ALERTS.resolveSibling("dashboard.json");
-  private static final Pattern METRIC = Pattern.compile("runnel_\\w+");
+  private static final Pattern METRIC = Pattern.compile("(runnel_\\w+)(\\{.*?})?");
   private static final Pattern LABELS = Pattern.compile("by \\(([^)]*)\\)|(\\w+)(?:=~|!=|=)\"");
   private static final Set<String> FROM_PROMETHEUS = Set.of("namespace", "job");
 
@@ -38,26 +37,37 @@ final class Monitoring {
     List<String> queries = new ArrayList<>(dashboardQueries());
     alerts().forEach(alert -> queries.add(alert.path("expr").asString()));
     for (String query : queries) {
-      List<String> labels =
-          LABELS
-              .matcher(query)
-              .results()
-              .flatMap(
-                  found ->
-                      Stream.of(
-                          Objects.requireNonNullElse(found.group(1), found.group(2)).split(", ")))
-              .filter(label -> !FROM_PROMETHEUS.contains(label))
-              .toList();
-      assertThat(METRIC.matcher(query).results().map(MatchResult::group))
+      List<String> grouping = labelsIn(query.replaceAll("\\{.*?}", ""));
+      assertThat(METRIC.matcher(query).results())
           .isNotEmpty()
           .allSatisfy(
-              metric ->
-                  assertThat(scrape.lines().filter(line -> line.matches(metric + "[{ ].*")))
-                      .as("%s with the labels %s", metric, labels)
-                      .anyMatch(
-                          line ->
-                              labels.stream()
-                                  .allMatch(label -> line.matches(".*[{,]" + label + "=.*"))));
+              found -> {
+                List<String> labels = new ArrayList<>(grouping);
+                labels.addAll(labelsIn(found.group()));
+                assertThat(
+                        scrape
+                            .lines()
+                            .filter(
+                                line ->
+                                    line.startsWith(found.group(1) + "{")
+                                        || line.startsWith(found.group(1) + " ")))
+                    .as("%s with the labels %s", found.group(1), labels)
+                    .anyMatch(
+                        line ->
+                            labels.stream()
+                                .allMatch(label -> line.matches(".*[{,]" + label + "=.*")));
+              });
     }
+  }
+
+  private static List<String> labelsIn(String text) {
+    return LABELS
+        .matcher(text)
+        .results()
+        .flatMap(
+            found ->
+                Stream.of(Objects.requireNonNullElse(found.group(1), found.group(2)).split(", ")))
+        .filter(label -> !FROM_PROMETHEUS.contains(label))
+        .toList();
   }
 }

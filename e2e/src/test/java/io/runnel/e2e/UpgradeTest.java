@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,7 @@ class UpgradeTest {
   }
 
   @Test
+  @Tag("nightly")
   void everyRoleCanBeRolledBackWhileTheFormatIsHeld() {
     startTheReleasedRoles();
     RunnelProcess scaler = serving.get(SCALER);
