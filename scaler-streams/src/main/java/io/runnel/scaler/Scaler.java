@@ -31,6 +31,7 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 
 /** The scaler role: the topology, running, and a view of any fleet. */
 public final class Scaler implements AutoCloseable {
@@ -196,14 +197,20 @@ public final class Scaler implements AutoCloseable {
   }
 
   private FleetView stored(String fleet) {
-    return new FleetView(
-        fleet,
-        store ->
-            streams.store(
-                StoreQueryParameters.fromNameAndType(
-                        store.storeName(), QueryableStoreTypes.<String, byte[]>keyValueStore())
-                    .withPartition(log.partitionOf(fleet))
-                    .enableStaleStores()));
+    return new FleetView(fleet, store -> open(store, fleet));
+  }
+
+  private ReadOnlyKeyValueStore<String, byte[]> open(Store store, String fleet) {
+    try {
+      return streams.store(
+          StoreQueryParameters.fromNameAndType(
+                  store.storeName(), QueryableStoreTypes.<String, byte[]>keyValueStore())
+              .withPartition(log.partitionOf(fleet))
+              .enableStaleStores());
+    } catch (IllegalStateException stopped) {
+      // A view can outlive the topology, which a stall stops at any moment.
+      throw new NotReadyException("The scaler is stopping.", stopped);
+    }
   }
 
   @Override
