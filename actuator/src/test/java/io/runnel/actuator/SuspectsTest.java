@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.sandbox.cluster.Behaviour;
 import io.runnel.sandbox.cluster.StandInKubelet;
+import io.runnel.sandbox.github.Call;
 import io.runnel.sandbox.github.Fate;
+import io.runnel.sandbox.github.Fault;
 import io.runnel.sandbox.github.Interruption;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.Runner;
@@ -101,12 +103,33 @@ class SuspectsTest {
     assertThat(rig.scaler.log()).doesNotContain("RUNNERS_FAILING");
   }
 
-  @Test
-  void aDeploymentLosesOnlyTheSuspectThatGitHubLetsGoAndDoctorNamesTheOther() {
+  private void declareADeploymentOfTwo() {
     rig.workload(DEPLOYMENT, "linux", 0);
     rig.pool(
         "linux",
         "organization: acme, minRunners: 2, maxRunners: 2, targetRef: {kind: Deployment, name: linux}");
+  }
+
+  @Test
+  void theNextActuatorDeletesASuspectWhoseDeregistrationWasNeverAnswered() {
+    declareADeploymentOfTwo();
+    Actuator first = rig.start(rig.clientOf(github));
+    List<String> pods = rig.awaitReadyPods(2);
+    github.runners().register("orgs/acme", pods.get(0), "linux");
+    github.calls().fail(Call.DELETE_RUNNER, 1, new Fault.LostReply());
+    rig.queued(1, "linux");
+    eventually(() -> assertThat(github.runners().all()).isEmpty());
+    first.close();
+
+    rig.start(rig.clientOf(github));
+
+    eventually(() -> assertThat(rig.scaler.actions()).containsExactly(Reason.SUSPECT_REPLACED));
+    assertThat(rig.names(POD)).doesNotContain(pods.get(0)).contains(pods.get(1));
+  }
+
+  @Test
+  void aDeploymentLosesOnlyTheSuspectThatGitHubLetsGoAndDoctorNamesTheOther() {
+    declareADeploymentOfTwo();
     Actuator actuator = rig.start(rig.clientOf(github));
     List<String> pods = rig.awaitReadyPods(2);
     github.runners().register("orgs/acme", pods.get(0), "linux");

@@ -26,6 +26,9 @@ public final class Suspects {
 
   private static final Duration ASK_AGAIN = ofMinutes(1);
 
+  /** Holds the scope in which GitHub had an offline runner under the pod's name. */
+  private static final String OFFLINE_IN = "runnel.io/offline-in";
+
   private final Means means;
   private final Chores chores;
 
@@ -44,9 +47,10 @@ public final class Suspects {
     for (RunnerPod pod : situation.live()) {
       if (order.suspects().contains(pod.name()) && !situation.isBusy(pod)) {
         String key = "replacing " + pod.name();
+        String scope = String.valueOf(situation.pool().spec().scope());
         chores.start(
             key,
-            () -> replace(pod, runners),
+            () -> replace(pod, runners, scope),
             replaced -> {
               chores.rest(key, ASK_AGAIN);
               if (replaced) {
@@ -57,14 +61,20 @@ public final class Suspects {
     }
   }
 
-  private boolean replace(RunnerPod pod, Registrar runners) {
+  private boolean replace(RunnerPod pod, Registrar runners, String scope) {
     Runners.Registration runner = runners.find(pod.name(), Priority.REPAIR).orElse(null);
+    if (runner == null) {
+      return scope.equals(pod.annotations().get(OFFLINE_IN)) && delete(pod, List.of());
+    }
     // The rehearsal keeps a pod that may not be deleted from losing its registration.
-    return runner != null
-        && !runner.isOnline()
-        && !runner.busy()
-        && delete(pod, List.of("All"))
-        && runners.remove(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED
+    if (runner.isOnline() || runner.busy() || !delete(pod, List.of("All"))) {
+      return false;
+    }
+    // Deregistering destroys the proof, and a failed call or a crash may come before the deletion.
+    Map<String, ?> metadata =
+        Map.of("uid", pod.pod().uid(), "annotations", Map.of(OFFLINE_IN, scope));
+    means.api().patch(Kind.POD, means.namespace(), pod.name(), Map.of("metadata", metadata));
+    return runners.remove(runner.id(), Priority.REPAIR) == Runners.Removal.REMOVED
         && delete(pod, List.of());
   }
 
