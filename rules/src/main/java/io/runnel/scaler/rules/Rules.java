@@ -77,7 +77,8 @@ final class Rules {
     turn.workOn(null);
     ScaleSets.review(turn);
     if (answer != null) {
-      if (answer.verdict() == Command.Verdict.ACCEPTED && ((ClusterReport) input).endsSnapshot()) {
+      // At the start of a snapshot, since in format 1 an actuator may act on one that never ends.
+      if (answer.verdict() == Command.Verdict.ACCEPTED && answer.sequence() == 0) {
         Clusters.repeatOrders(turn, answer.cluster());
       }
       turn.order(answer);

@@ -264,6 +264,18 @@ class DoubtTest {
   }
 
   @Test
+  void sizesAndMarksAreSentAgainForASnapshotThatFormat1LeavesOpen() {
+    var fleet = running(1);
+    fleet.orders.clear();
+
+    fleet.send(snapshotOf(7, 0, false));
+
+    assertThat(fleet.orders)
+        .extracting(it -> it.order().key())
+        .containsExactly("local/ci/p/p-r1", "local/ci/p", "local/#uid-local");
+  }
+
+  @Test
   void aCommandIsNotSentForItsWordingAlone() {
     var fleet = new Scenario(pool("p").trouble(Reason.CONFLICT, "One way to say it."));
     fleet.orders.clear();
