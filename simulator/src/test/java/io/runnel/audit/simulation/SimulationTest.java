@@ -1,6 +1,7 @@
 package io.runnel.audit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.runnel.scaler.rules.Step;
 import io.runnel.schemas.decision.Change;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Runs -Drunnel.seeds (200) from -Drunnel.firstSeed (1). -Drunnel.seed=7 tells the story of one.
@@ -44,6 +47,16 @@ class SimulationTest {
     System.out.println("Simulated " + totals);
     assertThat(failures).withFailMessage(() -> String.join("\n\n", failures)).isEmpty();
     assertThat(totals).as("every kind of mishap happened").isNotEmpty().doesNotContainValue(0);
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @CsvSource({
+    "3565, a suspect is deregistered and the deletion of its pod fails",
+    "4791, a suspect is deregistered and GitHub answers with an error",
+    "52700, commands are lost and format 1 leaves the next snapshot open"
+  })
+  void aRareCoincidenceBreaksNoPromise(long seed, String coincidence) {
+    assertThatCode(new Trial(seed)::run).as(coincidence).doesNotThrowAnyException();
   }
 
   @Test
