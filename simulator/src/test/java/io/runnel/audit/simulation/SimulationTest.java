@@ -51,7 +51,7 @@ class SimulationTest {
 
   @ParameterizedTest(name = "{0}: {1}")
   @CsvSource({
-    "3565, a suspect is deregistered and the deletion of its pod fails",
+    "3565, writes to the API server fail while a suspect is replaced",
     "4791, a suspect is deregistered and GitHub answers with an error",
     "52700, commands are lost and format 1 leaves the next snapshot open"
   })
