@@ -58,6 +58,7 @@ public final class Actuator implements AutoCloseable {
   private volatile boolean reporting;
   private String clusterUid = NO_UID;
   private boolean standingBy;
+  private List<Link> holding = List.of();
 
   public static Actuator start(
       ActuatorOptions options,
@@ -222,6 +223,11 @@ public final class Actuator implements AutoCloseable {
     }
     logWhatIsNew();
     Pools known = pools;
+    List<Link> held = holding;
+    holding = installation.links().values().stream().filter(Link::isHolding).toList();
+    if (known != null && !holding.equals(held)) {
+      known.wakeAll();
+    }
     boolean refused = obstacle != null || (known != null && known.areHidden());
     control.wakeIn(declared || refused ? Lease.POLL_INTERVAL : WHILE_STARTING);
   }

@@ -43,6 +43,9 @@ final class PoolLoop {
   /** Changes wake the loop at once. This catches what only time changes. */
   private static final Duration RESYNC = ofSeconds(5);
 
+  /** The same for a pool that has had nothing to do for this long. */
+  private static final Duration AT_REST = ofSeconds(30);
+
   /** A target keeps its memory for as long as these stay the same. */
   private record Binding(ServedFleet fleet, @Nullable Ref target, boolean hra, boolean writing) {}
 
@@ -60,6 +63,7 @@ final class PoolLoop {
   private final Instant formatAwaitedUntil = Instant.now().plusSeconds(10);
   private @Nullable Bound bound;
   private String compared = "";
+  private Instant activeAt = Instant.now();
   private volatile Predicate<RunnerPod> selector = pod -> false;
   private volatile @Nullable List<Summary> summaries;
   private volatile @Nullable Site means;
@@ -190,8 +194,19 @@ final class PoolLoop {
     if (found.isEmpty()) {
       idle.accept(this);
     } else {
-      loop.wakeIn(RESYNC);
+      Instant now = Instant.now();
+      activeAt = found.stream().allMatch(this::hasNothingToDo) ? activeAt : now;
+      loop.wakeIn(now.isAfter(activeAt.plus(AT_REST)) ? AT_REST : RESYNC);
     }
+  }
+
+  private boolean hasNothingToDo(Summary summary) {
+    return summary.order() != null
+        && summary.order().desired() == 0
+        && summary.size() == 0
+        && summary.trouble() == null
+        && summary.pool().kind() != Kind.CONFIG_MAP
+        && cluster.pods(id.namespace()).stream().noneMatch(selector);
   }
 
   /**

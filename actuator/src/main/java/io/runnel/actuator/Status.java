@@ -19,6 +19,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -34,7 +36,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Status {
   private static final Logger LOG = LoggerFactory.getLogger(Status.class);
   private static final Duration NUMBERS_EVERY = ofSeconds(3);
-  private static final Duration EVENTS_EVERY = ofSeconds(15);
+  private static final Duration BUSY_NUMBERS_EVERY = ofSeconds(30);
+  private static final Duration EVENTS_EVERY = ofMinutes(1);
   private static final Duration IN_A_BURST_EVERY = ofSeconds(15);
 
   /** Why a pool is or is not being scaled. */
@@ -87,6 +90,7 @@ final class Status {
   private String shownUnknown = "";
   private @Nullable Integer announced;
   private Instant numbersAt = Instant.EPOCH;
+  private Duration numbersGap = NUMBERS_EVERY;
   private Instant eventAt = Instant.EPOCH;
 
   /** A pool that comes from a file has no object in the cluster, and only the log shows it. */
@@ -165,7 +169,14 @@ final class Status {
     boolean onlyNumbers = isSame(status.path("conditions"), present.path("conditions"));
     if (onlyNumbers && inABurst && now.isBefore(numbersAt.plus(IN_A_BURST_EVERY))) {
       loop.wakeIn(ofSeconds(1));
-    } else if (!onlyNumbers || loop.isDue(numbersAt.plus(NUMBERS_EVERY), now)) {
+    } else if (!onlyNumbers || loop.isDue(numbersAt.plus(numbersGap), now)) {
+      // The longer the numbers keep changing, the less any one of them is worth a write.
+      boolean busy =
+          onlyNumbers && now.isBefore(numbersAt.plus(BUSY_NUMBERS_EVERY.multipliedBy(2)));
+      numbersGap =
+          busy
+              ? Collections.min(List.of(numbersGap.multipliedBy(2), BUSY_NUMBERS_EVERY))
+              : NUMBERS_EVERY;
       numbersAt = now;
       attempt(
           pool,

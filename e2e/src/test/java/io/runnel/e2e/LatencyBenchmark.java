@@ -3,78 +3,119 @@ package io.runnel.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.http.HttpClient;
-import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** From a webhook to its replica, beside a direct patch that the same watch sees. */
+/**
+ * From a webhook to its replica, in a Runnel that has only just started, beside a direct patch that
+ * the same watch sees.
+ */
 class LatencyBenchmark {
   private static final int POOLS = 50;
-  private static final int PER_SECOND = 100;
-  private static final int PER_MINUTE = 60 * PER_SECOND;
-  private static final int WARM_UP_SECONDS = Integer.getInteger("runnel.warmUp", 360);
-  private static final int SECONDS = 20;
+  private static final int RUNS = Integer.getInteger("runnel.runs", 3);
+
+  /** The share of a core is that of the 30 s after the samples, under the same load. */
+  private record Run(List<Writes.Sample> runnel, List<Writes.Sample> direct, double percent) {}
 
   @RegisterExtension final Testbed bed = new Testbed();
 
-  private final Stage stage = new Stage(bed);
   private long job;
 
   @Test
-  void webhookToWrite() throws Exception {
+  void fiveASecondInTheFirstMinute() throws Exception {
+    List<Run> runs = runs(5, 0, 60);
+    compare(runs, "5 a second", 50, 3);
+    double percent = median(runs, Run::percent);
+    Figures.judge(percent < 25, "then %.1f%% of a core (target 25%%)", percent);
+  }
+
+  @Test
+  void aHundredASecondAfterHalfAMinute() throws Exception {
+    List<Run> runs = runs(100, 30, 20);
+    compare(runs, "100 a second", 50, 5);
+    compare(runs, "100 a second", 99, 5);
+    Figures.print("then %.1f%% of a core", median(runs, Run::percent));
+  }
+
+  private List<Run> runs(int perSecond, int after, int seconds) throws Exception {
+    List<Run> runs = new ArrayList<>();
+    while (runs.size() < RUNS) {
+      Run run = run("runnel-" + runs.size(), perSecond, after, seconds);
+      Figures.print(
+          "p50 %.1f and p99 %.1f ms; a direct patch %.1f and %.1f ms; then %.1f%% of a core",
+          Writes.percentile(run.runnel(), 50),
+          Writes.percentile(run.runnel(), 99),
+          Writes.percentile(run.direct(), 50),
+          Writes.percentile(run.direct(), 99),
+          run.percent());
+      runs.add(run);
+    }
+    return runs;
+  }
+
+  private Run run(String name, int perSecond, int after, int seconds) throws Exception {
+    Stage stage = new Stage(bed);
     List<String> pools = IntStream.range(0, POOLS).mapToObj(i -> "pool-" + i).toList();
     List<String> others = IntStream.range(0, POOLS).mapToObj(i -> "direct-" + i).toList();
-    pools.forEach(name -> stage.plane.apply(stage.namespace, Stage.pool(name, name)));
-    others.forEach(name -> stage.plane.apply(stage.namespace, PoolYaml.runnerDeployment(name)));
-    RunnelProcess runnel = stage.allInOne().start().awaitReady();
-    stage.awaitPools(runnel, POOLS);
+    pools.forEach(pool -> stage.plane.apply(stage.namespace, Stage.pool(pool, pool)));
+    others.forEach(other -> stage.plane.apply(stage.namespace, PoolYaml.runnerDeployment(other)));
     Writes writes = new Writes(stage);
     Payloads payloads = new Payloads();
-    Senders senders = bed.own(new Senders(runnel.webhookUrl("cloud"), 64));
-    Writes.Change webhook = (pool, replicas) -> senders.send(payloads.request(++job, pool));
 
-    var cold = writes.measure(pools, PER_SECOND, WARM_UP_SECONDS, webhook);
-    Figures.print(
-        "p50 in each minute of the warm-up: %s ms",
-        IntStream.range(0, WARM_UP_SECONDS / 60)
-            .mapToObj(minute -> cold.subList(minute * PER_MINUTE, (minute + 1) * PER_MINUTE))
-            .map(minute -> Math.round(Writes.percentile(minute, 50)))
-            .toList());
-    var through = writes.measure(pools, PER_SECOND, SECONDS, webhook);
-    writes.measure(others, PER_SECOND, SECONDS, this::patch);
-    var direct = writes.measure(others, PER_SECOND, SECONDS, this::patch);
+    // The baseline goes first, alone and warm, so that no figure is that of this JVM's own start.
+    Writes.Change patch = (other, replicas) -> patch(stage, other, replicas);
+    writes.measure(others, 100, Integer.getInteger("x.warm", 20), patch);
+    var direct = writes.measure(others, perSecond, Integer.getInteger("x.base", 20), patch);
 
-    assertThat(senders.refused).hasValue(0);
-    for (int percent : List.of(50, 99)) {
-      double floor = Writes.percentile(direct, percent);
-      double ours = Writes.percentile(through, percent);
-      Figures.judge(
-          ours <= 5 * floor,
-          "webhook to write, p%d: %.1f ms; a direct patch: %.1f ms; %.1f times (target 5)",
-          percent,
-          ours,
-          floor,
-          ours / floor);
+    long x = System.nanoTime();
+    try (RunnelProcess runnel = stage.allInOne(name).start().awaitReady();
+        Senders senders = new Senders(runnel.webhookUrl("cloud"), 64)) {
+      stage.awaitPools(runnel, POOLS);
+      Figures.print("READY %.1f pid %d", Figures.secondsSince(x), runnel.pid());
+      Writes.Change webhook = (pool, replicas) -> senders.send(payloads.request(++job, pool));
+      writes.measure(pools, perSecond, after, webhook);
+      var through = writes.measure(pools, perSecond, Integer.getInteger("x.s", seconds), webhook);
+
+      long cpu = Figures.cpuMillis(runnel.pid());
+      long start = System.nanoTime();
+      writes.measure(pools, perSecond, Integer.getInteger("x.then", 30), webhook);
+      double percent = (Figures.cpuMillis(runnel.pid()) - cpu) / 10.0 / Figures.secondsSince(start);
+      assertThat(senders.refused).hasValue(0);
+      return new Run(through, direct, percent);
     }
   }
 
-  private void patch(String name, int replicas) {
+  private static void compare(List<Run> runs, String load, int percent, int target) {
+    double ours = median(runs, run -> Writes.percentile(run.runnel(), percent));
+    double floor = median(runs, run -> Writes.percentile(run.direct(), percent));
+    Figures.judge(
+        ours <= target * floor,
+        "%s, p%d: %.1f ms; a direct patch: %.1f ms; %.1f times (target %d)",
+        load,
+        percent,
+        ours,
+        floor,
+        ours / floor,
+        target);
+  }
+
+  private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
+    return Figures.percentile(runs.stream().mapToDouble(figure).boxed().toList(), 50);
+  }
+
+  private static void patch(Stage stage, String name, int replicas) {
     HttpClient http = stage.plane.client().getHttpClient();
-    URI url =
-        URI.create(
-            stage.plane.client().getMasterUrl()
-                + "apis/"
-                + Stage.ARC
-                + "/namespaces/"
-                + stage.namespace
-                + "/runnerdeployments/"
-                + name);
+    String url =
+        "%sapis/%s/namespaces/%s/runnerdeployments/%s"
+            .formatted(stage.plane.client().getMasterUrl(), Stage.ARC, stage.namespace, name);
     var unused =
         http.sendAsync(
             http.newHttpRequestBuilder()
-                .uri(url.toString())
+                .uri(url)
                 .patch(
                     "application/merge-patch+json", "{\"spec\": {\"replicas\": " + replicas + "}}")
                 .build(),

@@ -48,7 +48,12 @@ final class Stage {
 
   /** All the roles and the embedded broker in one process, with the launcher's JVM options. */
   RunnelProcess allInOne() {
-    return bed.runnelWithBroker("runnel", config()).serving(plane, "local", namespace).asShipped();
+    return allInOne("runnel");
+  }
+
+  /** The name is that of its log and its data. */
+  RunnelProcess allInOne(String name) {
+    return bed.runnelWithBroker(name, config()).serving(plane, "local", namespace).asShipped();
   }
 
   void awaitPools(RunnelProcess runnel, int count) {

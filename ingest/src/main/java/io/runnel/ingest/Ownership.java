@@ -85,7 +85,9 @@ final class Ownership implements FleetAssignor.Replica, ConsumerRebalanceListene
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 SESSION_MILLIS,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                SESSION_MILLIS / 4));
+                SESSION_MILLIS / 4,
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                2_000));
     bookmarks = new Bookmarks(log, requests);
     thread.start();
   }

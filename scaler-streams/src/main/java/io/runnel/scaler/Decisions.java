@@ -104,7 +104,7 @@ public final class Decisions implements AutoCloseable {
           }
         };
     // The stores run a commit ahead of what a reader of the log sees.
-    for (int tries = 0; tries < 20; tries++) {
+    for (int tries = 0; tries < 40; tries++) {
       if (read(fleet, moment, moment, keep, () -> !found.isEmpty()) || !found.isEmpty()) {
         break;
       }

@@ -55,6 +55,7 @@ final class FleetProcessor
   private final IntFunction<Salvage> salvages;
   private @Nullable TaskStores stores;
   private @Nullable Members members;
+  private @Nullable Commits commits;
   private @Nullable Alarm alarm;
 
   private record Alarm(long at, Cancellable punctuation) {}
@@ -79,6 +80,7 @@ final class FleetProcessor
     super.init(context);
     stores = new TaskStores(context, salvages.apply(context.taskId().partition()));
     members = new Members(context.getStateStore(Store.POOLS.storeName()));
+    commits = new Commits(context);
     deciders.clear();
     stores.load().forEach((fleet, live) -> deciders.put(fleet, decider(fleet, live)));
     int partition = context.taskId().partition();
@@ -148,6 +150,7 @@ final class FleetProcessor
     }
     step.requests()
         .forEach(request -> send(Topic.REQUESTS, fleet, Wire.REQUEST.encode(request), step));
+    requireNonNull(commits).after(step);
     observer.accept(fleet, step);
     setAlarm(fleet, decider);
   }

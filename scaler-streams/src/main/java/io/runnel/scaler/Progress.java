@@ -21,7 +21,7 @@ import org.apache.kafka.streams.errors.StreamsException;
 
 /** How far this process's stores have got, so that it never answers from half a restore. */
 final class Progress {
-  private static final Duration PATIENCE = ofSeconds(2);
+  private static final Duration PATIENCE = ofSeconds(3);
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final Duration MEASURED_EVERY = ofSeconds(2);
 

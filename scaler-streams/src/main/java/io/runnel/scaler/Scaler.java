@@ -69,7 +69,8 @@ public final class Scaler implements AutoCloseable {
                 metrics::observe,
                 options.setAside(),
                 upgrades::describe),
-            StreamsSettings.of(log, admin, stateDir, options.maxFormat()));
+            StreamsSettings.of(log, admin, stateDir, options.maxFormat()),
+            BatchingProducer.clientsOf(log));
     Gauge.builder(Stalls.METRIC, stalls::gauge).tag("role", "scaler").register(meters);
     this.progress = new Progress(log, admin, streams, fleets.keySet(), this::stored);
   }

@@ -46,9 +46,11 @@ final class StreamsSettings {
     Map.of(
             // An actuator obeys a rise as soon as it is written.
             StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG),
-            1,
+            0,
             StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG),
             131_072,
+            StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
+            Commits.LATEST.toMillis(),
             ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
             6_000,
             ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
@@ -65,6 +67,7 @@ final class StreamsSettings {
             replicas >= 3 ? "2" : "1")
         .forEach(config::putIfAbsent);
     config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, Log.COMPRESSION);
+    config.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 2_000);
     config.putIfAbsent(
         StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Changelogs.SEGMENT_BYTES);
     StreamsConfig streams = new StreamsConfig(config);

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Takeover {
   private static final Logger LOG = LoggerFactory.getLogger(Takeover.class);
 
-  /** A live scaler commits within milliseconds. Were it merely slow, it would redo the work. */
+  /** A live scaler commits within a second. Were it merely slow, it would redo the work. */
   private static final Duration ABANDONED_AFTER = ofSeconds(5);
 
   private static final Duration ARMED_FOR = ofSeconds(8);

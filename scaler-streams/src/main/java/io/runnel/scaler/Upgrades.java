@@ -14,9 +14,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
@@ -50,6 +52,7 @@ final class Upgrades {
   /** Whether a scaler had served this log before. A new log has nothing to go back to. */
   private volatile boolean inherited = true;
 
+  private final Set<String> raised = new HashSet<>();
   private int agreed = 1;
   private Instant agreedSince = Instant.EPOCH;
   private Instant lookedAt = Instant.EPOCH;
@@ -96,12 +99,18 @@ final class Upgrades {
   void advance() {
     fleets.forEach(
         (fleet, settings) -> {
+          if (raised.contains(fleet)) {
+            return;
+          }
           try {
             int format = formatOf.applyAsInt(fleet);
             if (format < Wire.FORMAT && look() && agreed > format && hasSettled(settings)) {
               var unused = events.append(fleet, new Upgrade(agreed));
             }
             tell.accept(fleet, describe(format));
+            if (format >= Wire.FORMAT) {
+              raised.add(fleet);
+            }
           } catch (NotReadyException | StreamsException | IllegalStateException e) {
             LOG.trace("The format of {} is not known yet", fleet, e);
           }

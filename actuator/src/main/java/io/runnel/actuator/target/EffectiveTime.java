@@ -1,7 +1,9 @@
 package io.runnel.actuator.target;
 
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,10 +21,14 @@ final class EffectiveTime {
 
   private static final Duration REPEAT = ofSeconds(10);
 
+  /** While no pod is newer than the stamp, only a runner that has no pod yet can be. */
+  private static final Duration REPEAT_UNSEEN = ofMinutes(1);
+
   /** The time to write, and when a fresher one will be wanted. */
   record Stamp(@Nullable Instant time, @Nullable Instant again) {}
 
   private @Nullable Instant honoured;
+  private Instant newestPod = Instant.EPOCH;
 
   /** The present time, unless a runner is needed. */
   Stamp next(Situation situation, @Nullable Instant present, boolean rises) {
@@ -32,11 +38,15 @@ final class EffectiveTime {
     Instant now = situation.now();
     Instant fresh = now.plus(LEAD).truncatedTo(ChronoUnit.SECONDS);
     Instant stamped = Objects.requireNonNullElse(present, Instant.EPOCH);
+    for (RunnerPod pod : situation.pods()) {
+      newestPod = pod.since().isAfter(newestPod) ? pod.since() : newestPod;
+    }
     Instant due = null;
     if (rises || isNewlyWanted(situation.standing().order(), stamped)) {
       due = stamped.minus(LEAD).plusSeconds(1);
     } else if (isStillWanted(situation)) {
-      due = stamped.minus(LEAD).plus(REPEAT);
+      Instant writtenAt = stamped.minus(LEAD);
+      due = writtenAt.plus(newestPod.isBefore(writtenAt) ? REPEAT_UNSEEN : REPEAT);
     }
     return due != null && !due.isAfter(now) ? new Stamp(fresh, null) : new Stamp(present, due);
   }

@@ -49,6 +49,8 @@ abstract class ReplicaTarget implements Target {
   private final Deque<Instant> overwrites = new ArrayDeque<>();
   private @Nullable Integer expected;
   private String overwriter = "";
+  private int askedFor;
+  private Instant turn = Instant.EPOCH;
   private Instant burstUntil = Instant.EPOCH;
 
   /** The object that is written is the target itself, or an HRA in front of it. */
@@ -78,7 +80,7 @@ abstract class ReplicaTarget implements Target {
     Optional.ofNullable(plan.again()).ifPresent(means::wakeAt);
     if (plan.patches().isEmpty()) {
       settle(plan, now);
-    } else if (means.isDue(backoff.until(), now) && hasItsTurn(now)) {
+    } else if (means.isDue(backoff.until(), now) && hasItsTurn(plan, now)) {
       expected = null;
       try {
         plan.patches().forEach(patch -> write(patch, manifest, situation));
@@ -108,8 +110,12 @@ abstract class ReplicaTarget implements Target {
     }
   }
 
-  private boolean hasItsTurn(Instant now) {
-    Instant turn = pace.ask(now);
+  /** A pass that wants nothing new spends no credit, or a burst would keep itself going. */
+  private boolean hasItsTurn(Plan plan, Instant now) {
+    if (plan.wanted() != askedFor || !turn.isAfter(now)) {
+      askedFor = plan.wanted();
+      turn = pace.ask(now);
+    }
     if (turn.isAfter(now)) {
       burstUntil = turn.plusMillis(500);
     }

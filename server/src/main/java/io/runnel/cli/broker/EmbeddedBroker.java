@@ -177,6 +177,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     config.put("num.network.threads", 2);
     config.put("num.io.threads", 4);
     config.put("background.threads", 2);
+    config.put("group.coordinator.threads", 1);
     return config;
   }
 
