@@ -6,6 +6,9 @@ import java.util.Locale;
 
 /** How a benchmark reports. A miss is printed like any other figure. */
 final class Figures {
+  /** A published figure is the median of this many runs. */
+  static final int RUNS = Integer.getInteger("runnel.runs", 3);
+
   private Figures() {}
 
   static void print(String format, Object... values) {
@@ -19,6 +22,10 @@ final class Figures {
   static double percentile(Collection<? extends Number> samples, double percent) {
     double[] sorted = samples.stream().mapToDouble(Number::doubleValue).sorted().toArray();
     return sorted[Math.max(0, (int) Math.ceil(percent / 100 * sorted.length) - 1)];
+  }
+
+  static double median(Collection<? extends Number> samples) {
+    return percentile(samples, 50);
   }
 
   static double secondsSince(long nanos) {

@@ -6,33 +6,27 @@ import static java.time.Duration.ofMinutes;
 import io.runnel.sandbox.ChildProcess;
 import io.runnel.sandbox.ControlPlane;
 import io.runnel.sandbox.Loopback;
-import io.runnel.sandbox.github.Hook;
 import io.runnel.sandbox.github.StandInGitHub;
 import java.io.IOException;
 import java.net.NetworkInterface;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.Collections;
-import java.util.stream.Stream;
 
 /**
  * ARC's own controller in its legacy mode, with its admission webhooks and its webhook server, for
  * one namespace. The runners' pods need a stand-in kubelet. See {@link Peer}.
  */
 final class LegacyArc implements AutoCloseable {
-  private static final String SECRET = "the-secret-of-the-hook-for-arc";
-
   private final Path config = configFolder();
   private final ControlPlane plane;
   private final String namespace;
   private final Path dir;
-  private final String webhookAddress = RunnelProcess.freeAddress();
-  private final Hook hook;
+  private final StandInGitHub github;
   private final ChildProcess controller;
-  private ChildProcess webhookServer;
+  private ArcWebhookServer webhookServer;
 
   /** Installs the CRDs and starts the controller. Logs go to {@code dir}. */
   LegacyArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir)
@@ -40,13 +34,9 @@ final class LegacyArc implements AutoCloseable {
     requireOnlyLoopback();
     this.plane = plane;
     this.namespace = namespace;
+    this.github = github;
     this.dir = dir;
     installCrds();
-    hook =
-        github
-            .addHook("orgs/acme")
-            .deliverTo(URI.create("http://" + webhookAddress), SECRET)
-            .active(false);
 
     Certificate certificate = Certificate.of("arc", dir);
     Path certificates = Files.createDirectories(dir.resolve("k8s-webhook-server/serving-certs"));
@@ -54,43 +44,32 @@ final class LegacyArc implements AutoCloseable {
     Files.writeString(certificates.resolve("tls.key"), certificate.keyPem());
     int port = Loopback.freePort();
     controller =
-        start(
-            "arc-controller",
-            Peer.ARC_CONTROLLER.program().with("TMPDIR", dir),
-            "--port=" + port,
-            "--github-enterprise-url=" + github.url(),
-            "--github-token=" + github.credentials().token());
-    awaitLine(controller, "Serving webhook server");
+        ChildProcess.start(
+            Peer.ARC_CONTROLLER
+                .program()
+                .with("TMPDIR", dir)
+                .with("KUBECONFIG", plane.kubeconfig())
+                .builder(
+                    "--watch-namespace=" + namespace,
+                    "--metrics-addr=0",
+                    "--log-level=-2",
+                    "--port=" + port,
+                    "--github-enterprise-url=" + github.url(),
+                    "--github-token=" + github.credentials().token()),
+            dir.resolve("arc-controller.log"));
+    controller.await(
+        "it served its admission webhooks",
+        ofMinutes(2),
+        () -> controller.log().contains("Serving webhook server"));
     registerAdmission(port, certificate);
   }
 
-  /** Starts the webhook server, and turns its hook on. */
   void startWebhookServer() {
-    webhookServer =
-        start(
-            "arc-webhook-server-" + System.currentTimeMillis(),
-            Peer.ARC_WEBHOOK_SERVER.program().with("GITHUB_WEBHOOK_SECRET_TOKEN", SECRET),
-            "--webhook-addr=" + webhookAddress);
-    awaitLine(webhookServer, "Starting workers");
-    hook.active(true);
+    webhookServer = new ArcWebhookServer(plane, namespace, github, dir);
   }
 
   void stopWebhookServer() {
-    hook.active(false);
     webhookServer.close();
-  }
-
-  private ChildProcess start(String name, Program program, String... flags) {
-    var common = Stream.of("--watch-namespace=" + namespace, "--metrics-addr=0", "--log-level=-2");
-    return ChildProcess.start(
-        program
-            .with("KUBECONFIG", plane.kubeconfig())
-            .builder(Stream.concat(common, Stream.of(flags)).toArray()),
-        dir.resolve(name + ".log"));
-  }
-
-  private static void awaitLine(ChildProcess process, String text) {
-    process.await("it logged " + text, ofMinutes(2), () -> process.log().contains(text));
   }
 
   private void installCrds() throws IOException {

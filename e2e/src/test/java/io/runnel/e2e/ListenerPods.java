@@ -53,6 +53,10 @@ final class ListenerPods implements AutoCloseable {
     byUid.values().forEach(ChildProcess::close);
   }
 
+  synchronized long[] pids() {
+    return byUid.values().stream().mapToLong(child -> child.process().pid()).toArray();
+  }
+
   private synchronized void pass() {
     List<Pod> present = pods.getStore().list();
     for (String uid : List.copyOf(byUid.keySet())) {

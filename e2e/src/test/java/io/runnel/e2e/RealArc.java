@@ -14,7 +14,10 @@ import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.StandInGitHub;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * ARC's own controller and listeners, for the scale sets of one namespace. They open no port, and
@@ -27,6 +30,8 @@ import java.util.function.BooleanSupplier;
  * }</pre>
  */
 final class RealArc implements AutoCloseable {
+  static final String API = "actions.github.com/v1alpha1";
+
   private static final String RELEASE =
       """
       apiVersion: v1
@@ -39,6 +44,18 @@ final class RealArc implements AutoCloseable {
       metadata: {name: %s-gha-rs-no-permission}
       """;
 
+  /** What the controller's chart passes with its default values. */
+  private static final List<String> CHART_FLAGS =
+      List.of(
+          "--auto-scaling-runner-set-only",
+          "--log-level=debug",
+          "--log-format=text",
+          "--runner-max-concurrent-reconciles=2",
+          "--update-strategy=immediate",
+          "--listener-metrics-addr=0",
+          "--listener-metrics-endpoint=",
+          "--metrics-addr=0");
+
   private final Program program = Peer.ARC_CONTROLLER.program();
   private final Path corpus = corpus();
   private final ControlPlane plane;
@@ -47,10 +64,18 @@ final class RealArc implements AutoCloseable {
   private final StandInGitHub github;
   private final Path dir;
   private final ListenerPods listeners;
+  private final List<String> flags;
   private ChildProcess controller;
 
-  /** Installs the CRDs and starts the controller. Logs go to {@code dir}. */
-  RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir) {
+  /** Installs the CRDs and starts the controller, with any more flags. Logs go to {@code dir}. */
+  RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir, String... more) {
+    this.flags =
+        Stream.of(
+                CHART_FLAGS,
+                List.of("--watch-single-namespace=" + namespace, "--port=0"),
+                List.of(more))
+            .flatMap(List::stream)
+            .toList();
     this.plane = plane;
     this.namespace = namespace;
     this.github = github;
@@ -68,13 +93,7 @@ final class RealArc implements AutoCloseable {
                 .with("KUBECONFIG", plane.kubeconfig())
                 .with("CONTROLLER_MANAGER_POD_NAMESPACE", ownNamespace)
                 .with("CONTROLLER_MANAGER_CONTAINER_IMAGE", "listener")
-                .builder(
-                    "--auto-scaling-runner-set-only",
-                    "--watch-single-namespace=" + namespace,
-                    "--metrics-addr=0",
-                    "--listener-metrics-addr=0",
-                    "--port=0",
-                    "--log-level=info"),
+                .builder(flags.toArray()),
             dir.resolve("arc-controller.log"));
   }
 
@@ -94,6 +113,15 @@ final class RealArc implements AutoCloseable {
    * @param scope {@code acme}, {@code acme/app} or {@code enterprises/acme-inc}
    */
   HostedSet install(String name, String scope, int minRunners, int maxRunners) {
+    apply(name, scope, minRunners, maxRunners);
+    await(
+        "the listener of " + name + " polled",
+        () -> github.scaleSets().named(name).filter(HostedSet::isPolled).isPresent());
+    return github.scaleSets().named(name).orElseThrow();
+  }
+
+  /** The same, without waiting. */
+  void apply(String name, String scope, int minRunners, int maxRunners) {
     String rendered =
         Testbed.read(corpus.resolve("rendered-default.yaml"))
             .replace("linux-default", name)
@@ -103,10 +131,13 @@ final class RealArc implements AutoCloseable {
             .replaceFirst("maxRunners: .*", "maxRunners: " + maxRunners);
     plane.apply(namespace, RELEASE.formatted(github.credentials().token(), name));
     plane.apply(namespace, rendered);
-    await(
-        "the listener of " + name + " polled",
-        () -> github.scaleSets().named(name).filter(HostedSet::isPolled).isPresent());
-    return github.scaleSets().named(name).orElseThrow();
+  }
+
+  /** Of the controller and its listeners. */
+  long[] pids() {
+    return LongStream.concat(
+            LongStream.of(controller.process().pid()), LongStream.of(listeners.pids()))
+        .toArray();
   }
 
   /** ARC's objects of a kind, such as EphemeralRunnerSet, in the runners' namespace. */
@@ -115,10 +146,7 @@ final class RealArc implements AutoCloseable {
           GenericKubernetesResourceList,
           Resource<GenericKubernetesResource>>
       objects(String kind) {
-    return plane
-        .client()
-        .genericKubernetesResources("actions.github.com/v1alpha1", kind)
-        .inNamespace(namespace);
+    return plane.client().genericKubernetesResources(API, kind).inNamespace(namespace);
   }
 
   /** Merges JSON into the spec of an AutoscalingRunnerSet. */

@@ -52,7 +52,19 @@ public final class ControlPlane implements AutoCloseable {
       current-context: sandbox
       """;
 
+  private static final String AUDIT_POLICY =
+      """
+      apiVersion: audit.k8s.io/v1
+      kind: Policy
+      omitStages: [RequestReceived]
+      rules: [{level: Metadata, verbs: [create, update, patch, delete, deletecollection]}]
+      """;
+
+  /** The user agent of the clients that a control plane hands out, and so of the stand-ins. */
+  public static final String USER_AGENT = "sandbox";
+
   private final Path dir;
+  private final boolean audited;
   private final int port = Loopback.freePort();
   private final String etcdUrl = "http://" + Loopback.HOST + ":" + Loopback.freePort();
   private final String adminToken = UUID.randomUUID().toString();
@@ -60,13 +72,14 @@ public final class ControlPlane implements AutoCloseable {
   private final AtomicInteger namespaces = new AtomicInteger();
   private @Nullable KubernetesClient client;
 
-  private ControlPlane(Path dir) {
+  private ControlPlane(Path dir, boolean audited) {
     this.dir = dir;
+    this.audited = audited;
   }
 
-  static ControlPlane start() {
+  static ControlPlane start(boolean audited) {
     try {
-      var plane = new ControlPlane(Files.createTempDirectory("runnel-control-plane"));
+      var plane = new ControlPlane(Files.createTempDirectory("runnel-control-plane"), audited);
       try {
         plane.boot();
       } catch (IOException | RuntimeException e) {
@@ -90,9 +103,14 @@ public final class ControlPlane implements AutoCloseable {
 
   /** An administrator's client, which the caller closes. */
   public KubernetesClient newClient() {
-    return new KubernetesClientBuilder()
-        .withConfig(Config.fromKubeconfig(kubeconfigFor(adminToken)))
-        .build();
+    Config config = Config.fromKubeconfig(kubeconfigFor(adminToken));
+    config.setUserAgent(USER_AGENT);
+    return new KubernetesClientBuilder().withConfig(config).build();
+  }
+
+  /** If it is {@linkplain TestClusters#startAudited audited}: a line of JSON for each write. */
+  public Path auditLog() {
+    return dir.resolve("audit.log");
   }
 
   /** An administrator's kubeconfig file. */
@@ -174,6 +192,7 @@ public final class ControlPlane implements AutoCloseable {
 
   private void boot() throws IOException {
     Files.writeString(dir.resolve("sa.key"), Keys.pem(Keys.rsa().getPrivate()));
+    Files.writeString(dir.resolve("audit.yaml"), AUDIT_POLICY);
     Files.writeString(dir.resolve("tokens.csv"), adminToken + ",admin,admin,system:masters\n");
     String peer = "http://" + Loopback.HOST + ":" + Loopback.freePort();
     launch(
@@ -225,6 +244,8 @@ public final class ControlPlane implements AutoCloseable {
         "--endpoint-reconciler-type=none",
         "--kubelet-preferred-address-types=Hostname",
         "--cert-dir=.",
+        "--audit-policy-file=audit.yaml",
+        "--audit-log-path=" + (audited ? auditLog() : ""),
         "--token-auth-file=tokens.csv",
         "--authorization-mode=RBAC",
         "--allow-privileged=true",

@@ -30,10 +30,19 @@ public final class TestClusters {
 
   /** A control plane of the caller's own, to close when done. */
   public static ControlPlane start() {
+    return start(false);
+  }
+
+  /** The same, with an {@linkplain ControlPlane#auditLog audit log}. */
+  public static ControlPlane startAudited() {
+    return start(true);
+  }
+
+  private static ControlPlane start(boolean audited) {
     require(
         ControlPlane.missingBinaries(),
         Boolean.parseBoolean(System.getenv("RUNNEL_REQUIRE_CLUSTER")));
-    return ControlPlane.start();
+    return ControlPlane.start(audited);
   }
 
   static void require(List<String> missing, boolean required) {

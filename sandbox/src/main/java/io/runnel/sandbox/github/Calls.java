@@ -1,5 +1,6 @@
 package io.runnel.sandbox.github;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -20,7 +21,18 @@ public final class Calls {
   private final Map<Call, Fault> always = new EnumMap<>(Call.class);
   private final Set<String> unknown = new TreeSet<>();
 
+  private volatile Duration delay = Duration.ZERO;
+
   Calls() {}
+
+  /** Makes each call wait this long before it is served. A poll that is held answers at once. */
+  public void delayBy(Duration delay) {
+    this.delay = delay;
+  }
+
+  Duration delay() {
+    return delay;
+  }
 
   /** Spoils the nth call of this kind from now on; the next one is the first. */
   public synchronized void fail(Call call, int nth, Fault fault) {

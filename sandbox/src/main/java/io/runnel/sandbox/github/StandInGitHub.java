@@ -136,7 +136,12 @@ public final class StandInGitHub implements AutoCloseable {
     vertx
         .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
         .requestHandler(
-            http -> http.body().onSuccess(body -> api.handle(http, body.toString(UTF_8))))
+            http ->
+                http.body()
+                    .onSuccess(
+                        body ->
+                            timers.after(
+                                calls.delay(), () -> api.handle(http, body.toString(UTF_8)))))
         .listen(port, Loopback.HOST)
         .await();
   }
