@@ -188,8 +188,12 @@ class ArcBenchmark {
       // A set with room is assigned the job, and its waiting poll answered, as the job is queued.
       Instant assigned = Instant.now();
       await().until(() -> bout.github.jobs().get(job).fate() == Fate.RUNNING);
-      // ARC starts a spare runner for a job that ends before it has heard of its start.
+      // A job that ended before its start was noted would spare a write, or get ARC a second pod.
       await().until(() -> set.isAcknowledged() && set.isPolled());
+      if (bout.contender == RUNNEL) {
+        var busy = plane.client().pods().inNamespace(bout.namespace).withLabel("runnel.io/busy");
+        await().until(() -> !busy.list().getItems().isEmpty());
+      }
       Thread.sleep(pause.toMillis());
       bout.github.jobs().finish(job);
       await().atMost(ofMinutes(2)).until(() -> nothingIsLeft(bout));
