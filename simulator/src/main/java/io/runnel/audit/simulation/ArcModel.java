@@ -116,10 +116,12 @@ final class ArcModel {
     syncPods();
   }
 
-  /** Scaling down keeps the newest runners, busy or not. The rest go once they are idle. */
+  /**
+   * Scaling down keeps the newest runners, busy or not. The rest go unless they are busy. A runner
+   * counts until its pod has ended, since ARC cannot see that its job has.
+   */
   private void syncPods() {
-    List<PodModel> pods =
-        pool.pods.stream().filter(pod -> pod.activity != Activity.EXITING).toList();
+    List<PodModel> pods = List.copyOf(pool.pods);
     List<PodModel> running = pods.stream().filter(pod -> pod.phase() == RunnerPhase.READY).toList();
     if (replicas <= running.size()) {
       List<PodModel> kept = running.subList(running.size() - replicas, running.size());
@@ -131,7 +133,7 @@ final class ArcModel {
     }
     unregistering.retainAll(pool.pods);
     unregistering.stream()
-        .filter(pod -> pod.activity == Activity.IDLE)
+        .filter(pod -> pod.activity == Activity.IDLE || pod.phase() != RunnerPhase.READY)
         .toList()
         .forEach(pool::remove);
   }
@@ -141,12 +143,7 @@ final class ArcModel {
    * minutes.
    */
   private boolean isGateShut(List<PodModel> pods) {
-    long lastSync =
-        pods.stream()
-            .filter(pod -> !unregistering.contains(pod))
-            .mapToLong(pod -> pod.createdAt)
-            .max()
-            .orElse(0);
+    long lastSync = pods.stream().mapToLong(pod -> pod.createdAt).max().orElse(0);
     return pool.spec.runners().oneJob()
         && effectiveSecond != null
         && lastSync / 1000 > effectiveSecond
