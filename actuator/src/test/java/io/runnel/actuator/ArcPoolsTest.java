@@ -126,6 +126,13 @@ class ArcPoolsTest {
 
     eventually(() -> assertThat(effectiveTime()).isAfter(first));
     Instant second = effectiveTime();
+    rig.apply(
+        """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: linux-aaaaa-ccccc, labels: {runner-deployment-name: linux}}
+        spec: {containers: [{name: runner, image: runner}]}
+        """);
     eventually(() -> assertThat(effectiveTime()).isAfter(second));
     assertThat(rig.replicas(RUNNER_DEPLOYMENT, "linux")).isEqualTo(1);
   }

@@ -1,8 +1,10 @@
 package io.runnel.e2e;
 
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 
 /** How a benchmark reports. A miss is printed like any other figure. */
 final class Figures {
@@ -50,5 +52,20 @@ final class Figures {
                     .orElseThrow()
                     .toMillis())
         .sum();
+  }
+
+  static <T> double median(Collection<T> runs, ToDoubleFunction<T> figure) {
+    return median(runs.stream().map(figure::applyAsDouble).toList());
+  }
+
+  /** Rss counts a page for each process that maps it, and Pss divides it among them. */
+  static double megabytes(String measure, long... pids) {
+    return Arrays.stream(pids)
+            .mapToObj(pid -> Testbed.read(Path.of("/proc/" + pid + "/smaps_rollup")))
+            .flatMap(String::lines)
+            .filter(line -> line.startsWith(measure + ":"))
+            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+            .sum()
+        / 1024.0;
   }
 }

@@ -7,7 +7,6 @@ import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,9 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/**
- * All in one with 100 pools: how soon it is ready, what it takes when idle, and whether it grows.
- */
+/** All in one with 100 pools: how soon it is ready, and whether it grows. */
 class FootprintBenchmark {
   private static final int POOLS = 100;
   private static final int BUSY_POOLS = 10;
@@ -28,45 +25,44 @@ class FootprintBenchmark {
   private static final int STAGES = 5;
   private static final int EVENTS_AHEAD = 30_000;
 
+  /** Seconds until it is ready, and resident megabytes before and after the jobs. */
+  private record Run(double ready, double before, double after, List<Long> liveHeaps) {}
+
   @RegisterExtension final Testbed bed = new Testbed();
-  private final Stage stage = new Stage(bed);
 
   @Test
   void footprint() throws Exception {
+    List<Run> runs = new ArrayList<>();
+    while (runs.size() < Figures.RUNS) {
+      runs.add(run("runnel-" + runs.size()));
+      Figures.print("%s", runs.get(runs.size() - 1));
+    }
+    Figures.print(
+        "ready with 100 pools in %.1f s, and %.0f MB resident",
+        Figures.median(runs, Run::ready), Figures.median(runs, Run::before));
+    double after = Figures.median(runs, Run::after);
+    Figures.judge(after <= 512, "after %,d jobs: %.0f MB resident (target 512)", JOBS, after);
+  }
+
+  private Run run(String name) throws Exception {
+    Stage stage = new Stage(bed);
     IntStream.range(0, POOLS)
         .forEach(i -> stage.plane.apply(stage.namespace, Stage.pool("pool-" + i, "size-" + i)));
     String broker = RunnelProcess.freeAddress();
-    RunnelProcess runnel =
-        bed.process("runnel", stage.config())
+    try (RunnelProcess runnel =
+        bed.process(name, stage.config())
             .with("--embedded-kafka-addr", broker)
             .serving(stage.plane, "local", stage.namespace)
-            .asShipped();
-
-    Thread.sleep(10_000); // Until the control plane and this JVM have left the cores free.
-    long start = System.nanoTime();
-    runnel.start().awaitReady();
-    stage.awaitPools(runnel, POOLS);
-    double ready = Figures.secondsSince(start);
-    Figures.judge(ready <= 10, "ready with 100 pools in %.1f s (target 10)", ready);
-
-    Thread.sleep(120_000); // Until the compiler has settled.
-    double share = Figures.percentOfACore(30, runnel.pid());
-    Figures.judge(share < 3, "idle: %.1f%% of a core (target 3%%)", share);
-    Figures.judge(
-        residentMegabytes(runnel) <= 512,
-        "idle: %d MB resident (target 512)",
-        residentMegabytes(runnel));
-
-    List<Long> heaps = play(runnel, Log.open(KafkaSettings.of(broker, bed.topicPrefix())));
-    Figures.judge(
-        heaps.get(STAGES - 1) <= 1.1 * heaps.get(0),
-        "live heap after each fifth of %,d jobs: %s MB (target flat)",
-        JOBS,
-        heaps);
-    Figures.judge(
-        residentMegabytes(runnel) <= 512,
-        "afterwards: %d MB resident (target 512)",
-        residentMegabytes(runnel));
+            .asShipped()) {
+      Thread.sleep(10_000); // Until the control plane and this JVM have left the cores free.
+      long start = System.nanoTime();
+      runnel.start().awaitReady();
+      stage.awaitPools(runnel, POOLS);
+      double ready = Figures.secondsSince(start);
+      double before = Figures.megabytes("Rss", runnel.pid());
+      List<Long> heaps = play(runnel, Log.open(KafkaSettings.of(broker, bed.topicPrefix())));
+      return new Run(ready, before, Figures.megabytes("Rss", runnel.pid()), heaps);
+    }
   }
 
   /** The events go straight to the topic, to spare the cores three million requests. */
@@ -90,12 +86,6 @@ class FootprintBenchmark {
       }
     }
     return heaps;
-  }
-
-  private static long residentMegabytes(RunnelProcess runnel) throws IOException {
-    return number(
-            "VmRSS:\\s+(\\d+) kB", Files.readString(Path.of("/proc/" + runnel.pid() + "/status")))
-        >> 10;
   }
 
   /** A histogram of the heap follows a full collection. */

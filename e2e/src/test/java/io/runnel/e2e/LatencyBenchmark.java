@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -16,7 +15,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  */
 class LatencyBenchmark {
   private static final int POOLS = 50;
-  private static final int RUNS = Integer.getInteger("runnel.runs", 3);
 
   /** The share of a core is that of the 30 s after the samples, under the same load. */
   private record Run(List<Writes.Sample> runnel, List<Writes.Sample> direct, double percent) {}
@@ -29,7 +27,7 @@ class LatencyBenchmark {
   void fiveASecondInTheFirstMinute() throws Exception {
     List<Run> runs = runs(5, 0, 60);
     compare(runs, "5 a second", 50, 3);
-    double percent = median(runs, Run::percent);
+    double percent = Figures.median(runs, Run::percent);
     Figures.judge(percent < 25, "then %.1f%% of a core (target 25%%)", percent);
   }
 
@@ -38,12 +36,12 @@ class LatencyBenchmark {
     List<Run> runs = runs(100, 30, 20);
     compare(runs, "100 a second", 50, 5);
     compare(runs, "100 a second", 99, 5);
-    Figures.print("then %.1f%% of a core", median(runs, Run::percent));
+    Figures.print("then %.1f%% of a core", Figures.median(runs, Run::percent));
   }
 
   private List<Run> runs(int perSecond, int after, int seconds) throws Exception {
     List<Run> runs = new ArrayList<>();
-    while (runs.size() < RUNS) {
+    while (runs.size() < Figures.RUNS) {
       Run run = run("runnel-" + runs.size(), perSecond, after, seconds);
       Figures.print(
           "p50 %.1f and p99 %.1f ms; a direct patch %.1f and %.1f ms; then %.1f%% of a core",
@@ -90,8 +88,8 @@ class LatencyBenchmark {
   }
 
   private static void compare(List<Run> runs, String load, int percent, int target) {
-    double ours = median(runs, run -> Writes.percentile(run.runnel(), percent));
-    double floor = median(runs, run -> Writes.percentile(run.direct(), percent));
+    double ours = Figures.median(runs, run -> Writes.percentile(run.runnel(), percent));
+    double floor = Figures.median(runs, run -> Writes.percentile(run.direct(), percent));
     Figures.judge(
         ours <= target * floor,
         "%s, p%d: %.1f ms; a direct patch: %.1f ms; %.1f times (target %d)",
@@ -101,10 +99,6 @@ class LatencyBenchmark {
         floor,
         ours / floor,
         target);
-  }
-
-  private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
-    return Figures.percentile(runs.stream().mapToDouble(figure).boxed().toList(), 50);
   }
 
   private static void patch(Stage stage, String name, int replicas) {
