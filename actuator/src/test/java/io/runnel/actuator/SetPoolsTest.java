@@ -15,6 +15,7 @@ import io.runnel.github.GitHub;
 import io.runnel.github.scalesets.ScaleSets;
 import io.runnel.sandbox.cluster.Behaviour;
 import io.runnel.sandbox.cluster.StandInKubelet;
+import io.runnel.sandbox.github.Call;
 import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
 import io.runnel.sandbox.github.Runner;
@@ -78,6 +79,27 @@ class SetPoolsTest {
     github.jobs().finish(job);
     awaitNothingLeft();
     assertThat(github.jobs().interruptions()).isEmpty();
+  }
+
+  @Test
+  void aQuotaCostsOneRegistrationAndAfterThatOnlyDryRuns() {
+    rig.apply(
+        "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: pods}\nspec: {hard: {pods: '1'}}");
+    start(1);
+    Runner first = awaitOnline();
+
+    rig.pool("builders", POOL + 2);
+
+    assertThat(rig.awaitState("builders", "QuotaExceeded")).contains("exceeded quota: pods");
+    double refusals = refusedPods();
+    eventually(() -> assertThat(refusedPods()).isGreaterThan(refusals));
+    assertThat(github.calls().count(Call.CREATE_SET_RUNNER)).isEqualTo(2);
+    assertThat(set.runners()).map(Runner::name).containsExactly(first.name());
+    assertThat(rig.names(SECRET)).containsExactly(first.name());
+  }
+
+  private double refusedPods() {
+    return rig.meters.counter("runnel.actuator.writes", "kind", "Pod", "outcome", "failed").count();
   }
 
   private long runOn(Runner runner) {

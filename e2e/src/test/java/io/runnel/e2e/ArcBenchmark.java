@@ -199,11 +199,16 @@ class ArcBenchmark {
       await().atMost(ofMinutes(2)).until(() -> nothingIsLeft(bout));
       times.add(millis(assigned.plus(Bout.GITHUB_CALL), audit.podsCreated().get(earlier)));
       Thread.sleep(pause.toMillis());
-    }
-    Figures.print(
-        "  to the pod: p50 %.1f ms, of %s",
+if (i == jobs - 1) { printWritesSince(assigned, audit); }
+} Figures.print("  to the pod: p50 %.1f ms, of %s",
         Figures.median(times), times.stream().map(Math::round).toList());
     return new Singles(Figures.median(times), writesForEach(jobs, audit));
+  }
+
+  private static void printWritesSince(Instant assigned, AuditLog audit) throws IOException {
+    Figures.print("  the last job's writes, in ms after its assignment: %s",
+        audit.writes().stream().filter(ArcBenchmark::isTheContenders).filter(write -> write.answeredAt().isAfter(assigned))
+            .map(write -> Math.round(millis(assigned, write.answeredAt())) + " " + write.kind()).toList());
   }
 
   private boolean nothingIsLeft(Bout bout) {
@@ -305,10 +310,7 @@ class ArcBenchmark {
   private static double writesForEach(int jobs, AuditLog audit) throws IOException {
     Map<Boolean, List<Write>> byLease =
         audit.writes().stream()
-            .filter(
-                write ->
-                    write.writer() == Writer.CONTENDER
-                        || write.writer() == Writer.GARBAGE_COLLECTOR)
+            .filter(ArcBenchmark::isTheContenders)
             .collect(partitioningBy(write -> write.resource().equals("leases")));
     List<Write> counted = byLease.get(false);
     double each = (double) counted.size() / jobs;
@@ -318,6 +320,10 @@ class ArcBenchmark {
         .collect(groupingBy(Write::kind, TreeMap::new, counting()))
         .forEach((kind, count) -> Figures.print("  %6.2f %s", (double) count / jobs, kind));
     return each;
+  }
+
+  private static boolean isTheContenders(Write write) {
+    return write.writer() == Writer.CONTENDER || write.writer() == Writer.GARBAGE_COLLECTOR;
   }
 
   /** RSS counts a page for each process that maps it, and PSS divides it among them. */

@@ -30,6 +30,12 @@ final class Launcher {
   /** Names that GitHub may have registered without our hearing of it. No pod has ever had one. */
   private final Deque<String> unconfirmed = new ConcurrentLinkedDeque<>();
 
+  /** The version of the blueprint from which the last pod was made. */
+  private volatile String accepted = "";
+
+  /** Whether a launch has ever failed in the cluster, as it will again at a quota. */
+  private volatile boolean refused;
+
   Launcher(Means means, Teardown teardown) {
     this.means = means;
     this.teardown = teardown;
@@ -42,17 +48,36 @@ final class Launcher {
 
   /** Returns the new pod's resource version. */
   long launch(String name, Blueprint blueprint, JsonNode anchor) {
-    // A pod that a quota or a policy would refuse should cost no registration.
-    means.api().rehearse(Kind.POD, means.namespace(), blueprint.pod(name, 0, anchor));
+    if (needsRehearsal(blueprint)) {
+      rehearse(blueprint.pod(name, 0, anchor));
+    }
     Runners.Registered runner = register(name, blueprint.spec());
     try {
       createSecret(blueprint.secret(name, runner.encodedJitConfig(), anchor));
-      return Cluster.versionOf(
-          means
-              .api()
-              .create(Kind.POD, means.namespace(), blueprint.pod(name, runner.id(), anchor)));
+      JsonNode pod =
+          means.api().create(Kind.POD, means.namespace(), blueprint.pod(name, runner.id(), anchor));
+      accepted = blueprint.version();
+      return Cluster.versionOf(pod);
     } catch (ApiException e) {
+      refused = true;
       undo(name, runner.id(), blueprint.spec());
+      throw e;
+    }
+  }
+
+  /**
+   * A pod that a quota or a policy would refuse should cost no registration. A set's costs none of
+   * GitHub's quota, so there the extra write is spared while all goes well.
+   */
+  private boolean needsRehearsal(Blueprint blueprint) {
+    return blueprint.spec().set() == null || refused || !accepted.equals(blueprint.version());
+  }
+
+  private void rehearse(ObjectNode pod) {
+    try {
+      means.api().rehearse(Kind.POD, means.namespace(), pod);
+    } catch (ApiException e) {
+      refused = true;
       throw e;
     }
   }

@@ -146,7 +146,7 @@ public final class StandInGitHub implements AutoCloseable {
         .await();
   }
 
-  private void announce(Job job) {
+  private void announce(Job job) { if (hooks.isEmpty()) { return; }
     Repository repository = accounts.repository(job.spec().repository());
     Notice notice = payloads.workflowJob(job);
     hooks.stream()
