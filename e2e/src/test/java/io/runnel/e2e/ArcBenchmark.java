@@ -56,8 +56,8 @@ class ArcBenchmark {
   /** As long as GitHub holds a poll, so that each set's poll ends once. */
   private static final int IDLE_SECONDS = 50;
 
-  /** Longer than Runnel waits to merge changes into one status or Event. */
-  private static final Duration LONG = ofSeconds(17);
+  /** Runnel holds a status back for less than this, and an Event for less than twice this. */
+  private static final Duration LONG = ofSeconds(35);
 
   /** At five a second, three of the periods for which ARC's webhook server gathers webhooks. */
   private static final int WEBHOOKS = 45;
