@@ -23,11 +23,13 @@ import io.runnel.schemas.Trouble;
 import io.runnel.schemas.command.Command;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -46,6 +48,9 @@ final class Roster {
   private final Map<String, Runner> vanished = new LinkedHashMap<>();
   private final Backoff starts = new Backoff(ofMinutes(2));
 
+  /** Protected since this pass read its pods, which therefore do not show it. */
+  private final Set<String> justProtected = new HashSet<>();
+
   Roster(Means means, Teardown teardown, Access access) {
     this.access = access;
     this.means = means;
@@ -57,6 +62,7 @@ final class Roster {
   /** Takes in the pods and marks. True if a pod has exited or gone since the last time. */
   boolean update(Situation situation) {
     chores.settle(situation.now());
+    justProtected.clear();
     protecting.settle(situation.now());
     Map<String, Runner> absent = new LinkedHashMap<>(runners);
     boolean exited = false;
@@ -258,11 +264,14 @@ final class Roster {
   }
 
   private void protect(RunnerPod pod, Object patch) {
-    if (!pod.labels().containsKey(Blueprint.BUSY_LABEL)) {
+    if (!pod.labels().containsKey(Blueprint.BUSY_LABEL) && !justProtected.contains(pod.name())) {
       protecting.start(
           "protecting " + pod.name(),
           () -> means.api().patch(Kind.POD, means.namespace(), pod.name(), patch),
-          patched -> means.cache(Kind.POD, patched));
+          patched -> {
+            means.cache(Kind.POD, patched);
+            justProtected.add(pod.name());
+          });
     }
   }
 
