@@ -40,6 +40,7 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
   final Map<String, RunnerPod> pods = new LinkedHashMap<>();
   final Set<String> busy = new HashSet<>();
   final List<String> actions = new ArrayList<>();
+  final List<String> patched = new ArrayList<>();
   Instant now = Instant.parse("2026-05-04T12:00:00Z");
   int desired;
   boolean holding;
@@ -136,7 +137,11 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
   }
 
   @Override
-  public void cache(Kind kind, JsonNode manifest) {}
+  public void cache(Kind kind, JsonNode manifest) {
+    if (kind == Kind.POD) {
+      pods.replace(Manifests.nameOf(manifest), RunnerPod.of(manifest));
+    }
+  }
 
   @Override
   public boolean mayWrite() {
@@ -184,7 +189,13 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
 
   @Override
   public JsonNode patch(Kind kind, String namespace, String name, Object patch) {
-    return read(new Ref(kind, name));
+    patched.add(name);
+    JsonNode object = read(new Ref(kind, name));
+    Api.JSON
+        .valueToTree(patch)
+        .at("/metadata/labels")
+        .forEachEntry(object.withObject("/metadata/labels")::set);
+    return object;
   }
 
   @Override

@@ -63,6 +63,15 @@ class PassTest {
   }
 
   @Test
+  void aBusyPodIsProtectedWithOnePatch() {
+    String first = world.pods.keySet().iterator().next();
+    world.busy.add(first);
+    world.desired = 0;
+    play(8);
+    assertThat(world.patched).containsExactly(first);
+  }
+
+  @Test
   void aNotFoundWithoutAccessRemovesNoPodUntilAccessIsBack() {
     world.hasAccess = false;
     world.desired = 0;
