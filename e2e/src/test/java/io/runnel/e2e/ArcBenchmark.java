@@ -199,16 +199,24 @@ class ArcBenchmark {
       await().atMost(ofMinutes(2)).until(() -> nothingIsLeft(bout));
       times.add(millis(assigned.plus(Bout.GITHUB_CALL), audit.podsCreated().get(earlier)));
       Thread.sleep(pause.toMillis());
-if (i == jobs - 1) { printWritesSince(assigned, audit); }
-} Figures.print("  to the pod: p50 %.1f ms, of %s",
+      if (i == jobs - 1) {
+        printWritesSince(assigned, audit);
+      }
+    }
+    Figures.print(
+        "  to the pod: p50 %.1f ms, of %s",
         Figures.median(times), times.stream().map(Math::round).toList());
     return new Singles(Figures.median(times), writesForEach(jobs, audit));
   }
 
   private static void printWritesSince(Instant assigned, AuditLog audit) throws IOException {
-    Figures.print("  the last job's writes, in ms after its assignment: %s",
-        audit.writes().stream().filter(ArcBenchmark::isTheContenders).filter(write -> write.answeredAt().isAfter(assigned))
-            .map(write -> Math.round(millis(assigned, write.answeredAt())) + " " + write.kind()).toList());
+    Figures.print(
+        "  the last job's writes, in ms after its assignment: %s",
+        audit.writes().stream()
+            .filter(ArcBenchmark::isTheContenders)
+            .filter(write -> write.answeredAt().isAfter(assigned))
+            .map(write -> Math.round(millis(assigned, write.answeredAt())) + " " + write.kind())
+            .toList());
   }
 
   private boolean nothingIsLeft(Bout bout) {

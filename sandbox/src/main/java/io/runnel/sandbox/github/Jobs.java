@@ -215,8 +215,10 @@ public final class Jobs {
   private void startOnIdleRunners() {
     var idle =
         new ArrayList<>(runners.all().stream().filter(r -> r.online() && !r.busy()).toList());
-    if (idle.isEmpty()) { return; }
-Collections.shuffle(idle, random);
+    if (idle.isEmpty()) {
+      return;
+    }
+    Collections.shuffle(idle, random);
     for (long id : List.copyOf(queue)) {
       Job job = get(id);
       Optional<Runner> taker =

@@ -146,7 +146,10 @@ public final class StandInGitHub implements AutoCloseable {
         .await();
   }
 
-  private void announce(Job job) { if (hooks.isEmpty()) { return; }
+  private void announce(Job job) {
+    if (hooks.isEmpty()) {
+      return;
+    }
     Repository repository = accounts.repository(job.spec().repository());
     Notice notice = payloads.workflowJob(job);
     hooks.stream()
