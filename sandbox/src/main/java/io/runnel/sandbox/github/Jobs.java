@@ -215,6 +215,9 @@ public final class Jobs {
   private void startOnIdleRunners() {
     var idle =
         new ArrayList<>(runners.all().stream().filter(r -> r.online() && !r.busy()).toList());
+    if (idle.isEmpty()) {
+      return;
+    }
     Collections.shuffle(idle, random);
     for (long id : List.copyOf(queue)) {
       Job job = get(id);
