@@ -22,7 +22,7 @@ record Threads(
         pool("pool", 24),
         pool("control", 3),
         pool("watch", 8),
-        pool("call", 24),
+        pool("call", 32),
         pool("janitor", 2));
   }
 

@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 public final class Link implements Line {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
+  /** Each report costs the scaler a commit, so the changes of a burst share them. */
+  private static final Duration BETWEEN_REPORTS = Duration.ofMillis(250);
+
   private final String fleet;
   private final String cluster;
   private final Events events;
@@ -32,6 +35,7 @@ public final class Link implements Line {
   private final Loop sender;
   private final Protocol protocol;
   private LongSupplier term = () -> 0;
+  private Instant nextReportAt = now();
   private boolean failing;
   private volatile boolean refused;
 
@@ -151,6 +155,7 @@ public final class Link implements Line {
 
   private void scheduleReport() {
     Instant due = protocol.nextDue();
+    due = due != null && due.isBefore(nextReportAt) ? nextReportAt : due;
     if (due != null && due.isAfter(now())) {
       sender.wakeIn(Duration.between(now(), due));
     } else if (due != null) {
@@ -161,6 +166,7 @@ public final class Link implements Line {
   private synchronized void send() {
     ClusterReport report = protocol.report(term.getAsLong(), format().format(), now());
     if (report != null) {
+      nextReportAt = now().plus(BETWEEN_REPORTS);
       var unused = events.append(fleet, report).whenComplete((none, e) -> sent(report, e));
     }
     scheduleReport();

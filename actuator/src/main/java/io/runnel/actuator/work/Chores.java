@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Chores {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
-  private static final int MAX_AT_ONCE = 8;
+  private static final int MAX_AT_ONCE = 16;
   private static final Duration RETRY_AFTER = ofSeconds(10);
 
   private final String pool;
