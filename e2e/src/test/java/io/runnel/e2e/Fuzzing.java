@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.runnel.audit.history.Export;
+import io.runnel.cli.hub.FuzzedGuest;
+import io.runnel.github.scalesets.FuzzedQueue;
 import io.runnel.sandbox.github.Signatures;
 import io.runnel.schemas.Sha256;
+import io.runnel.schemas.event.Event;
+import io.runnel.schemas.wire.Wire;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
@@ -25,10 +29,43 @@ class Fuzzing {
       "io.runnel.**:org.apache.avro.file.**:org.snakeyaml.**";
   private static final Path HOME = Testbed.ROOT.resolve("e2e/target/fuzz");
 
+  private static final String VALUES =
+      """
+      githubConfigUrl: https://github.com/acme
+      githubConfigSecret: acme-app
+      runnerGroup: heavy
+      minRunners: 1
+      maxRunners: 5
+      containerMode: {type: dind}
+      proxy: {http: {url: "http://user:word@proxy.example", credentialSecretRef: login}}
+      resourceMeta: {ephemeralRunner: {labels: {team: web}}}
+      template:
+        spec:
+          initContainers: [{name: warm, image: busybox}]
+          containers:
+            - name: runner
+              image: runner
+              env: [{name: NPM_TOKEN, value: none}]
+              resources: {limits: {cpu: 500m, memory: 1Gi}}
+          volumes: [{name: work, emptyDir: {}}]
+      """;
+
+  private static final String ITEMS =
+      """
+      [{"messageType": "JobAvailable", "runnerRequestId": 7},
+       {"messageType": "JobAssigned", "jobId": "a", "workflowRunId": 3, "ownerName": "acme", "repositoryName": "app",
+        "jobDisplayName": "test", "jobWorkflowRef": "acme/app/ci.yml@main", "requestLabels": ["builders"],
+        "queueTime": "2026-03-23T07:00:00Z", "scaleSetAssignTime": "0001-01-01T00:00:00"},
+       {"messageType": "JobStarted", "jobId": "a", "runnerId": 1, "runnerName": "pool-0-aaaaaa",
+        "runnerAssignTime": "2026-03-23T07:00:01.5Z"},
+       {"messageType": "JobCompleted", "jobId": "a", "result": "canceled", "finishTime": "2026-03-23T07:00:02Z"}]
+      """;
+
   static Stream<String> targets() {
     return Stream.of(
         System.getProperty(
-                "runnel.targets", "body,signature,duration,pools,import,csv,event,archive,block")
+                "runnel.targets",
+                "body,signature,duration,message,hub,pools,import,values,csv,event,archive,block,checkpoint")
             .split(","));
   }
 
@@ -85,6 +122,20 @@ class Fuzzing {
           texts(
               Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
                   .split("---"));
+      case "values" ->
+          texts(
+              Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
+                  .split("---")[0],
+              VALUES);
+      case "message" -> List.of(ITEMS.getBytes(UTF_8), FuzzedQueue.envelope(ITEMS));
+      case "hub" ->
+          Stream.concat(
+                  FuzzedGuest.errands(),
+                  Stream.of(
+                      Wire.EVENT.encode(new Event(Traffic.servingASet())),
+                      new Traffic(1, 1, 1, 1).withActuator().next()))
+              .toList();
+      case "checkpoint" -> List.of(DamagedCheckpoint.sound());
       case "archive" -> List.of(Files.readAllBytes(archive()));
       case "block" -> {
         try (var blocks = new DataFileReader<>(archive().toFile(), new GenericDatumReader<>())) {

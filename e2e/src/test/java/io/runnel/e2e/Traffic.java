@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 
 import io.runnel.schemas.JobFacts;
+import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.Sha256;
 import io.runnel.schemas.event.ClusterReport;
@@ -69,6 +71,28 @@ final class Traffic {
   Traffic hosting(int inTen) {
     hostedInTen = inTen;
     return this;
+  }
+
+  /** A cluster's report of a pool that serves the scale set builders, and of its one runner. */
+  static ClusterReport servingASet() {
+    PoolReport classic = new Traffic(1, 3, 1, 1).pool(0);
+    PoolSpec spec = classic.spec().inScaleSet("builders");
+    return new ClusterReport(
+        "local",
+        "uid",
+        1,
+        0,
+        false,
+        List.of(new PoolReport(classic.id(), spec, 0, null)),
+        List.of(
+            new ClusterReport.RunnerReport(
+                classic.id(),
+                "pool-0-aaaaaa",
+                RunnerPhase.READY,
+                new Pod("pod", "uid", "node", "runner"),
+                null)),
+        List.of(),
+        List.of());
   }
 
   long jobs() {

@@ -2,6 +2,7 @@ package io.runnel.cli.hub;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.runnel.actuator.target.Registrar;
+import io.runnel.cli.api.Json;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
 import io.runnel.schemas.Scope;
@@ -15,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 sealed interface Errand<T extends Record> {
   T carryOut(Registrar registrar);
 
-  record Request(Scope scope, @Nullable SetId set, Errand<?> errand) {}
+  record Request(Scope scope, @Nullable SetId set, Errand<?> errand) {
+    static Request read(byte[] body) {
+      return Json.MAPPER.readValue(body, Request.class);
+    }
+  }
 
   /** Null if the name is taken. */
   record Registered(Runners.@Nullable Registered runner) {}

@@ -16,6 +16,8 @@ import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
+import io.runnel.schemas.wire.UnreadableException;
+import io.runnel.schemas.wire.Wire;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,7 +88,14 @@ final class Guest {
     underWay--;
   }
 
-  ClusterReport check(ServedFleet fleet, Event.Input input) {
+  /** Reads a report, and refuses one that speaks for more than this cluster. */
+  ClusterReport report(ServedFleet fleet, byte[] body) {
+    Event.Input input;
+    try {
+      input = Wire.EVENT.decode(body).input();
+    } catch (UnreadableException e) {
+      throw new Refusal(400, String.valueOf(e.getMessage()));
+    }
     if (!(input instanceof ClusterReport report)) {
       throw new Refusal(403, "A cluster may send only reports of its own pools.");
     }

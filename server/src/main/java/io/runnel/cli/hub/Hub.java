@@ -4,7 +4,6 @@ import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.link.Feed;
 import io.runnel.actuator.link.LogFeed;
 import io.runnel.actuator.target.Registrar;
-import io.runnel.cli.api.Json;
 import io.runnel.github.GitHub;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
@@ -14,7 +13,6 @@ import io.runnel.schemas.log.*;
 import io.runnel.schemas.log.EventWriter;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Member;
-import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -118,12 +116,7 @@ public final class Hub {
   Future<Errand.Verdict> report(Guest guest, String fleet, byte[] body, int format) {
     String name = fleet(fleet).name();
     guest.requests.spend(body.length / BYTES_PER_REQUEST);
-    ClusterReport report;
-    try {
-      report = guest.check(fleet(fleet), Wire.EVENT.decode(body).input());
-    } catch (UnreadableException e) {
-      throw new Refusal(400, String.valueOf(e.getMessage()));
-    }
+    ClusterReport report = guest.report(fleet(fleet), body);
     if (!Wire.EVENT.fits(new Event(report), served.events().format(name).format())) {
       // Writing it now would leave fields out.
       throw new Refusal(503, "This replica of the hub has not heard the fleet's format yet.");
@@ -141,7 +134,7 @@ public final class Hub {
     if (github == null || served.dryRun()) {
       throw new Refusal(403, "The hub has no credentials for this fleet, or is a dry run.");
     }
-    Errand.Request request = Json.MAPPER.readValue(body, Errand.Request.class);
+    Errand.Request request = Errand.Request.read(body);
     Registrar registrar = guest.registrar(fleet(fleet), github, request.scope(), request.set());
     if (request.set() == null) {
       guest.classicErrands.spend(1);
