@@ -40,20 +40,23 @@ public final class ExplainCommand extends ClientCommand {
       throw Failure.wrongUse(
           "That is the address of a whole run, which only a running Runnel looks up. Open one of its jobs, and give that address: it has /job/ in it.");
     }
-    RecordedStories recorded =
-        source.areGiven() ? new RecordedStories(source.open(this::config), fleet) : null;
-    if (wanted.isRun()) {
+    if (source.areGiven()) {
+      var recorded = new RecordedStories(source.open(this::config), fleet);
+      print(console, meant(wanted, fromRecord(recorded, wanted)), recorded.end());
+    } else if (wanted.isRun()) {
       printRun(console, fromServer());
-      return 0;
+    } else {
+      print(console, meant(wanted, fromServer().stories()), Instant.now());
     }
-    Story story =
-        meant(wanted, recorded == null ? fromServer().stories() : fromRecord(recorded, wanted));
+    return 0;
+  }
+
+  private void print(Console console, Story story, Instant knownUpTo) {
     if (json) {
       console.json(story);
     } else {
-      StoryText.print(console, story, recorded == null ? Instant.now() : recorded.end());
+      StoryText.print(console, story, knownUpTo);
     }
-    return 0;
   }
 
   private Stories fromServer() throws InterruptedException {

@@ -119,10 +119,13 @@ final class RecordedStories {
     String of = event.fleet();
     // The last and not the latest, since a stray or a leap may be dated far ahead.
     ends.put(of, Collections.min(List.of(decision.at(), event.time())));
+    if (fleet != null && !fleet.equals(of)) {
+      return;
+    }
     for (Change change : decision.changes()) {
-      if (change instanceof Change.Handover piece && (fleet == null || fleet.equals(of))) {
+      if (change instanceof Change.Handover piece) {
         piece.state().forEach(stored -> recall(of, stored.entry(), decision, ids));
-      } else if (change instanceof JobChange job && (fleet == null || fleet.equals(of))) {
+      } else if (change instanceof JobChange job) {
         if (Job.isProvisional(job.jobId())) {
           withProvisionalJobs.add(of);
         }

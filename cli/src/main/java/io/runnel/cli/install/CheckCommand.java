@@ -3,6 +3,7 @@ package io.runnel.cli.install;
 import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.FleetReach;
+import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.pool.Surprises;
 import io.runnel.actuator.yaml.Node;
@@ -141,7 +142,7 @@ public final class CheckCommand extends ResultCommand {
                   "%s is a scale set of ARC's. Runnel scales it once you apply the RunnerPool that runnel import prints."
                       .formatted(set.pool().spec().scaleSet())));
       set.notes().forEach(warnings::add);
-      described.add(describe(set.pool(), ImportedSet.KIND, false));
+      described.add(describe(set.pool(), Kind.AUTOSCALING_RUNNER_SET.toString(), false));
     }
     if (described.isEmpty()
         && (inputs.configurations().isEmpty() || !inputs.manifests().isEmpty())) {

@@ -13,7 +13,6 @@ import io.runnel.github.NoProxy;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -25,6 +25,10 @@ final class CutOver {
   /** That GitHub refuses ingest a second session proves that ingest could have the first. */
   private static final String CONTESTED = "SetContested";
 
+  private static final String PARKING =
+      "listenerTemplate: {spec: {containers: [{name: listener}], nodeSelector: {%s: \"true\"}}}"
+          .formatted(ArcRelease.PARKED);
+
   private final Api api;
   private final ArcRelease arc;
   private final Console console;
@@ -58,7 +62,7 @@ final class CutOver {
           arc.isParked()
               ? "ARC's listener still runs. Check that ARC's controller is up, and run this again."
               : "Something has undone the parking. If a GitOps tool keeps the release, commit this first: "
-                  + parking());
+                  + PARKING);
     }
     if (!await(() -> anyPoolIs(SCALING))) {
       guard(false);
@@ -72,7 +76,7 @@ final class CutOver {
     arc.scaleToZero();
     console.line("ARC removes its idle runners. Its busy ones finish their jobs.");
     console.line("Runnel has the session, and serves the set.");
-    console.line("Keep this in the release's values until you retire it: " + parking());
+    console.line("Keep this in the release's values until you retire it: " + PARKING);
   }
 
   void toArc() throws InterruptedException {
@@ -170,11 +174,6 @@ final class CutOver {
       throw Failure.failed(
           "ARC keeps changing the EphemeralRunnerSet of %s. Run this again.".formatted(arc));
     }
-  }
-
-  private static String parking() {
-    return "listenerTemplate: {spec: {containers: [{name: listener}], nodeSelector: {%s: \"true\"}}}"
-        .formatted(ArcRelease.PARKED);
   }
 
   private boolean await(BooleanSupplier condition) throws InterruptedException {

@@ -30,7 +30,7 @@ import tools.jackson.databind.JsonNode;
  */
 @Internal
 public record ImportedSet(Node manifest, Declaration pool, Needs needs, List<Problem> notes) {
-  public static final String KIND = "AutoscalingRunnerSet";
+
   static final String CHARTS_SECRET = "-gha-rs-github-secret";
 
   private static final int MAX_RUNNERS = 100_000;
@@ -55,9 +55,11 @@ public record ImportedSet(Node manifest, Declaration pool, Needs needs, List<Pro
           "ephemeralRunnerMetadata");
 
   /** For an object from a cluster. Throws {@link InvalidFiles} if no valid pool can be made. */
-  public static ImportedSet of(JsonNode runnerSet) {
+  static ImportedSet of(JsonNode runnerSet) {
     Problems problems = new Problems();
-    Node set = Node.of(runnerSet, KIND + " " + Manifests.nameOf(runnerSet), problems);
+    Node set =
+        Node.of(
+            runnerSet, Kind.AUTOSCALING_RUNNER_SET + " " + Manifests.nameOf(runnerSet), problems);
     return of(set, new Problems(), problems).orElseThrow(() -> new InvalidFiles(problems.list()));
   }
 

@@ -1,5 +1,6 @@
 package io.runnel.cli.migration;
 
+import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problems;
@@ -83,7 +84,7 @@ public final class Inputs {
             .collect(Collectors.toSet());
     HelmReleases releases = new HelmReleases(sources, objects);
     for (Node object : objects) {
-      if (HelmReleases.is(object, "actions.github.com/", ImportedSet.KIND)) {
+      if (HelmReleases.is(object, "actions.github.com/", Kind.AUTOSCALING_RUNNER_SET.toString())) {
         ImportedSet.of(object, new Problems(), problems).ifPresent(sets::add);
       } else if (asked.contains(object) || isOfAPool(object.json(), targets)) {
         manifests.add(object);

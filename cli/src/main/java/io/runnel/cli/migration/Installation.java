@@ -3,7 +3,6 @@ package io.runnel.cli.migration;
 import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.yaml.Node;
-import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,8 +21,7 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The values of Runnel's chart that imported pools need, with its configuration under config. */
-@Internal
-public final class Installation {
+final class Installation {
   private static final String GITHUB = "https://github.com";
   private static final String WEBHOOK_SECRET =
       "${file:/secrets/runnel/github_webhook_secret_token}";
@@ -40,7 +38,7 @@ public final class Installation {
    * @param objects may have the Secrets, of which only the names of the keys are looked at
    * @param assumed what the other Secrets hold, if the user has said it
    */
-  public Installation(List<Needs> pools, List<Node> objects, Needs.@Nullable Holds assumed) {
+  Installation(List<Needs> pools, List<Node> objects, Needs.@Nullable Holds assumed) {
     this.objects = objects;
     this.assumed = assumed;
     this.servers = distinct(pools, Needs::server);
@@ -59,17 +57,17 @@ public final class Installation {
     }
   }
 
-  public JsonNode values() {
+  JsonNode values() {
     return values;
   }
 
   /** What a person has to do or know before the values work. */
-  public List<String> steps() {
+  List<String> steps() {
     return List.copyOf(steps);
   }
 
   /** Null if there is only one fleet, which a pool need not name. */
-  public @Nullable String fleetOf(Needs pool) {
+  @Nullable String fleetOf(Needs pool) {
     return fleets.size() > 1 ? nameOfFleet(pool) : null;
   }
 

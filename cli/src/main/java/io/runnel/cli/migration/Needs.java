@@ -1,6 +1,5 @@
 package io.runnel.cli.migration;
 
-import io.runnel.schemas.Internal;
 import io.runnel.schemas.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param polled the repositories to poll, as owner/name
  * @param authority the ConfigMap with the CA of the server
  */
-@Internal
-public record Needs(
+record Needs(
     @Nullable String fleet,
     @Nullable String server,
     @Nullable String namespace,
@@ -28,7 +26,7 @@ public record Needs(
     @Nullable Proxy proxy) {
 
   /** What a Secret with ARC's keys has. */
-  public enum Holds {
+  enum Holds {
     APP,
     TOKEN
   }
@@ -39,10 +37,10 @@ public record Needs(
    * @param holds null if the manifest does not tell
    * @param inVault whether the name is that of an entry in a vault instead
    */
-  public record Credential(
+  record Credential(
       @Nullable String namespace, String name, @Nullable Holds holds, boolean inVault) {}
 
-  public record Authority(@Nullable String namespace, String configMap, String key) {}
+  record Authority(@Nullable String namespace, String configMap, String key) {}
 
-  public record Proxy(String url, boolean needsLogin, List<String> exceptions) {}
+  record Proxy(String url, boolean needsLogin, List<String> exceptions) {}
 }

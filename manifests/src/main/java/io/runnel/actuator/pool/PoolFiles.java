@@ -200,7 +200,7 @@ public final class PoolFiles implements Manifests {
       notes.add(
           document.here(
               "This %s is skipped: its apiVersion is not %s.".formatted(kind, kind.apiVersion())));
-    } else if (title.equals("AutoscalingRunnerSet")) {
+    } else if (title.equals(Kind.AUTOSCALING_RUNNER_SET.toString())) {
       notes.add(
           document.here(
               "A scale set of ARC's is skipped. runnel import makes a RunnerPool of it."));

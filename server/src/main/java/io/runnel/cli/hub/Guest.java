@@ -8,7 +8,6 @@ import io.runnel.actuator.target.GitHubRegistrar;
 import io.runnel.actuator.target.Registrar;
 import io.runnel.cli.config.HubConfig;
 import io.runnel.github.GitHub;
-import io.runnel.schemas.*;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
@@ -21,7 +20,6 @@ import io.runnel.schemas.wire.Wire;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.*;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A cluster as the hub knows it: what its token may do, and how much of that. */
 final class Guest {
 
-  static final int MAX_UNDER_WAY = 128;
+  private static final int MAX_UNDER_WAY = 128;
   private static final int MAX_PLACES = 1_000;
   private static final Duration RECENT = Duration.ofMinutes(2);
 

@@ -9,7 +9,6 @@ import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
-import io.runnel.schemas.log.*;
 import io.runnel.schemas.log.EventWriter;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Member;
@@ -18,7 +17,6 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Instant;
-import java.util.*;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -113,10 +111,10 @@ public final class Hub {
             });
   }
 
-  Future<Errand.Verdict> report(Guest guest, String fleet, byte[] body, int format) {
-    String name = fleet(fleet).name();
+  Future<Errand.Verdict> report(Guest guest, String name, byte[] body, int format) {
+    ServedFleet fleet = fleet(name);
     guest.requests.spend(body.length / BYTES_PER_REQUEST);
-    ClusterReport report = guest.report(fleet(fleet), body);
+    ClusterReport report = guest.report(fleet, body);
     if (!Wire.EVENT.fits(new Event(report), served.events().format(name).format())) {
       // Writing it now would leave fields out.
       throw new Refusal(503, "This replica of the hub has not heard the fleet's format yet.");
@@ -129,13 +127,14 @@ public final class Hub {
                     new Refusal(503, "Kafka did not confirm the report to the hub.")));
   }
 
-  Future<Record> run(Guest guest, String fleet, byte[] body) {
-    GitHub github = fleet(fleet).github();
+  Future<Record> run(Guest guest, String name, byte[] body) {
+    ServedFleet fleet = fleet(name);
+    GitHub github = fleet.github();
     if (github == null || served.dryRun()) {
       throw new Refusal(403, "The hub has no credentials for this fleet, or is a dry run.");
     }
     Errand.Request request = Errand.Request.read(body);
-    Registrar registrar = guest.registrar(fleet(fleet), github, request.scope(), request.set());
+    Registrar registrar = guest.registrar(fleet, github, request.scope(), request.set());
     if (request.set() == null) {
       guest.classicErrands.spend(1);
     }

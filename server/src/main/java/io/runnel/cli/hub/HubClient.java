@@ -119,7 +119,7 @@ public final class HubClient {
         answer
             .headers()
             .firstValue(Routes.VERSION)
-            .filter(it -> it.matches("[\\w.+-]{1,100}"))
+            .filter(it -> it.matches(Routes.WORD))
             .orElse(null);
     if (theirs == null) {
       throw new Failed(

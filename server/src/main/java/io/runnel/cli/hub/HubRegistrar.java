@@ -2,7 +2,6 @@ package io.runnel.cli.hub;
 
 import io.runnel.actuator.target.Registrar;
 import io.runnel.cli.api.Json;
-import io.runnel.github.*;
 import io.runnel.github.GitHubException;
 import io.runnel.github.Priority;
 import io.runnel.github.RateLimitedException;

@@ -13,7 +13,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.*;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SocketAddress;
@@ -24,7 +23,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +38,7 @@ import tools.jackson.core.JacksonException;
 @Internal
 public final class HubServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HubServer.class);
-  static final int MAX_BODY_BYTES = 900_000;
+  private static final int MAX_BODY_BYTES = 900_000;
   private static final int WORKERS = 128;
 
   /** Longer than an Ingress keeps a connection, so that it is the one to close it. */
@@ -259,7 +257,7 @@ public final class HubServer implements AutoCloseable {
 
   private static String word(RoutingContext call, String header) {
     String text = Objects.toString(call.request().getHeader(header), "");
-    return text.matches("[\\w.+-]{1,100}") ? text : "?";
+    return text.matches(Routes.WORD) ? text : "?";
   }
 
   private static int format(RoutingContext call) {

@@ -9,7 +9,6 @@ import io.runnel.schemas.Finding;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.log.Stalls;
 import java.time.Duration;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,7 +2,6 @@ package io.runnel.cli.hub;
 
 import io.runnel.actuator.link.Feed.Entry;
 import io.runnel.schemas.log.FleetFormat;
-import java.util.*;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -37,6 +37,9 @@ final class Routes {
   /** On each request: the newest format that the actuator reads. */
   static final String FORMAT = "Runnel-Format";
 
+  /** What a name or a version in a header may look like. */
+  static final String WORD = "[\\w.+-]{1,100}";
+
   /** Well below the 60 seconds after which an Ingress cuts an idle connection. */
   static final Duration POLL_HELD = Duration.ofSeconds(20);
 
