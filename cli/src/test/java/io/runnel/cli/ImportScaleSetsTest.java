@@ -119,6 +119,16 @@ class ImportScaleSetsTest {
   }
 
   @Test
+  void aSetsPoolHasOneNameHoweverItsAccentsAreStored() throws IOException {
+    JsonNode composed = pool(file("composed.yaml", VALUES.replace("builders", "b\u00e2tir")));
+    JsonNode decomposed = pool(file("decomposed.yaml", VALUES.replace("builders", "ba\u0302tir")));
+
+    assertThat(decomposed.path("metadata")).isEqualTo(composed.path("metadata"));
+    // GitHub may well tell the two apart, and the pool must serve the set that ARC made.
+    assertThat(decomposed.at("/spec/scaleSet/name").asString()).isEqualTo("ba\u0302tir");
+  }
+
+  @Test
   void aDaemonOfTheUsersOwnStaysAsItWasWritten() throws IOException {
     String pod =
         """

@@ -12,6 +12,7 @@ import io.runnel.actuator.yaml.Problem;
 import io.runnel.actuator.yaml.Problems;
 import io.runnel.cli.config.InvalidFiles;
 import io.runnel.schemas.Internal;
+import java.text.Normalizer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -55,7 +56,7 @@ public record ImportedSet(Node manifest, Declaration pool, Needs needs, List<Pro
           "ephemeralRunnerMetadata");
 
   /** For an object from a cluster. Throws {@link InvalidFiles} if no valid pool can be made. */
-  static ImportedSet of(JsonNode runnerSet) {
+  public static ImportedSet of(JsonNode runnerSet) {
     Problems problems = new Problems();
     Node set =
         Node.of(
@@ -75,7 +76,10 @@ public record ImportedSet(Node manifest, Declaration pool, Needs needs, List<Pro
           .problem(
               "must be the address of an organization, a repository or an enterprise, such as https://github.com/acme.");
     }
-    String name = set.get("metadata").get("name").required().text("");
+    // Editors and file systems store an accented letter in either of two ways.
+    String name =
+        Normalizer.normalize(
+            set.get("metadata").get("name").required().text(""), Normalizer.Form.NFC);
     Node manifest = found.isEmpty() ? manifest(set, name, url, notes) : set;
     Needs.Credential credential = credential(set, name);
     Needs.Authority authority = authority(set);
