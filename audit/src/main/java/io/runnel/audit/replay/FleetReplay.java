@@ -226,16 +226,29 @@ final class FleetReplay {
     if (isUnderOwnRules()) {
       finished.discard();
       finished.setExact(false);
-      decider = new Decider(OWN_VERSION, state, finished);
+      inStep = load(event, state);
     }
     return isUnderOwnRules();
   }
 
-  private void resume(List<Stored.Entry> state) {
+  /** A state that was tampered with may be one that the rules would never have made. */
+  private boolean load(Raw event, List<Stored.Entry> state) {
+    try {
+      decider = new Decider(OWN_VERSION, state, finished);
+      return true;
+    } catch (RuntimeException e) {
+      fail(event, "has a decision with a state that the rules cannot load");
+      return false;
+    }
+  }
+
+  private void resume(Raw event, List<Stored.Entry> state) {
+    if (!load(event, state)) {
+      return;
+    }
     if (version == OWN_VERSION) {
       endStretch();
     }
-    decider = new Decider(OWN_VERSION, state, finished);
     finished.setExact(true);
     hasState = true;
     inStep = true;
@@ -266,7 +279,8 @@ final class FleetReplay {
       }
     }
     advance(event, recorded, hash);
-    decoded.forEach(decision -> checkpoints.take(decision).ifPresent(this::resume));
+    decoded.forEach(
+        decision -> checkpoints.take(decision).ifPresent(state -> resume(event, state)));
     finished.keep();
   }
 

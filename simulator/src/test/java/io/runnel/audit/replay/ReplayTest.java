@@ -1,6 +1,7 @@
 package io.runnel.audit.replay;
 
 import static io.runnel.audit.Recording.QUIET;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -349,6 +350,43 @@ class ReplayTest {
         .containsExactly(
             tuple(OTHER, (long) upgradeAt, false), tuple(TODAY, 3L, false), tuple(TODAY, 2L, true));
     assertThat(replay.states().get(0).pools()).isEqualTo(stores.pools());
+  }
+
+  @Test
+  void aCheckpointThatTheRulesCannotLoadIsAFault() {
+    List<Raw> events = new ArrayList<>(EVENTS.subList(0, 100));
+    append(events, new Upgrade(2));
+    append(events, new Checkpoint(events.size()));
+    Entry last = Recording.of(events, stores).entries().get(events.size() - 1);
+    var start = new Position(0, last.event().offset(), 1);
+
+    Replay replay = replay(new Recording(List.of(start), List.of(withBrokenPattern(last))));
+
+    assertThat(replay.verification().faults())
+        .singleElement()
+        .extracting(Fault::offset)
+        .isEqualTo(start.event());
+    assertThat(replay.states()).isEmpty();
+  }
+
+  @Test
+  void aHandoverThatTheRulesCannotLoadIsAFault() {
+    Recording log = recordedBy(OTHER, EVENTS.subList(0, 100));
+    log.entries()
+        .add(withBrokenPattern(recordedBy(TODAY, EVENTS.subList(100, 101)).entries().get(0)));
+
+    assertThat(replay(log).verification().faults())
+        .singleElement()
+        .extracting(Fault::message)
+        .asString()
+        .contains("offset 100", "cannot load");
+  }
+
+  /** In the pattern of a pool's runner names. */
+  private static Entry withBrokenPattern(Entry entry) {
+    Raw raw = entry.decisions().get(0);
+    byte[] value = new String(raw.value(), ISO_8859_1).replace("0-9]", "0-9[").getBytes(ISO_8859_1);
+    return with(entry, entry.event(), List.of(new Raw(raw.key(), raw.offset(), raw.time(), value)));
   }
 
   private static void append(List<Raw> events, Event.Input input) {
