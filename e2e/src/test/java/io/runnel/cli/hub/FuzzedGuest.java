@@ -2,6 +2,7 @@ package io.runnel.cli.hub;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.code_intelligence.jazzer.api.BugDetectors;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.pool.Names;
@@ -86,10 +87,16 @@ public final class FuzzedGuest {
     if (errands++ % ERRANDS_PER_STAND_IN == 0) {
       Optional.ofNullable(standIn).ifPresent(StandInGitHub::close);
       standIn = StandInGitHub.start();
+      URI url = URI.create(standIn.url());
+      // Jazzer takes a connection to any other place for a finding.
+      var unused =
+          BugDetectors.allowNetworkConnections(
+              (host, port) ->
+                  List.of(url.getHost(), "localhost").contains(host) && port == url.getPort());
       github =
           new GitHub(
               "cloud",
-              Endpoint.of(URI.create(standIn.url())),
+              Endpoint.of(url),
               new Credentials.Token(standIn.credentials()::token),
               new SimpleMeterRegistry());
       standIn.scaleSets().create("orgs/acme", "builders");

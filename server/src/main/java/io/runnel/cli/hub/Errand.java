@@ -5,6 +5,7 @@ import io.runnel.actuator.target.Registrar;
 import io.runnel.cli.api.Json;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.github.Shape;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
 import java.time.Instant;
@@ -18,7 +19,11 @@ sealed interface Errand<T extends Record> {
 
   record Request(Scope scope, @Nullable SetId set, Errand<?> errand) {
     static Request read(byte[] body) {
-      return Json.MAPPER.readValue(body, Request.class);
+      Request request = Json.MAPPER.readValue(body, Request.class);
+      if (!Shape.isWhole(request)) {
+        throw new Refusal(400, "The request lacks a field that this hub needs.");
+      }
+      return request;
     }
   }
 
