@@ -118,15 +118,8 @@ class Fuzzing {
           yield texts(files.filter(Files::isRegularFile).map(Testbed::read).toArray(String[]::new));
         }
       }
-      case "import" ->
-          texts(
-              Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
-                  .split("---"));
-      case "values" ->
-          texts(
-              Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
-                  .split("---")[0],
-              VALUES);
+      case "import" -> texts(scaleSets());
+      case "values" -> texts(scaleSets()[0], VALUES);
       case "message" -> List.of(ITEMS.getBytes(UTF_8), FuzzedQueue.envelope(ITEMS));
       case "hub" ->
           Stream.concat(
@@ -148,6 +141,12 @@ class Fuzzing {
       }
       default -> throw new IllegalArgumentException("There is no target " + target);
     };
+  }
+
+  /** The first is a values file. */
+  private static String[] scaleSets() {
+    return Testbed.read(Testbed.ROOT.resolve("e2e/src/test/resources/scale-sets.yaml"))
+        .split("---", -1);
   }
 
   private static Path archive() {
