@@ -43,6 +43,11 @@ public final class FuzzTargets {
 
   private FuzzTargets() {}
 
+  /** The loading of classes must not count against the time of the first input. */
+  public static void fuzzerInitialize() throws IOException {
+    fuzzerTestOneInput(new byte[0]);
+  }
+
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     switch (System.getProperty("runnel.target")) {
       case "body" -> FuzzedDelivery.signed(input);
