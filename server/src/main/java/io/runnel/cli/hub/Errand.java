@@ -2,8 +2,10 @@ package io.runnel.cli.hub;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.runnel.actuator.target.Registrar;
+import io.runnel.cli.api.Json;
 import io.runnel.github.Priority;
 import io.runnel.github.Runners;
+import io.runnel.github.Shape;
 import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
 import java.time.Instant;
@@ -15,7 +17,15 @@ import org.jspecify.annotations.Nullable;
 sealed interface Errand<T extends Record> {
   T carryOut(Registrar registrar);
 
-  record Request(Scope scope, @Nullable SetId set, Errand<?> errand) {}
+  record Request(Scope scope, @Nullable SetId set, Errand<?> errand) {
+    static Request read(byte[] body) {
+      Request request = Json.MAPPER.readValue(body, Request.class);
+      if (!Shape.isWhole(request)) {
+        throw new Refusal(400, "The request lacks a field that this hub needs.");
+      }
+      return request;
+    }
+  }
 
   /** Null if the name is taken. */
   record Registered(Runners.@Nullable Registered runner) {}

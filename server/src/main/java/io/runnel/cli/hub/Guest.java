@@ -8,7 +8,6 @@ import io.runnel.actuator.target.GitHubRegistrar;
 import io.runnel.actuator.target.Registrar;
 import io.runnel.cli.config.HubConfig;
 import io.runnel.github.GitHub;
-import io.runnel.schemas.*;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
@@ -16,10 +15,11 @@ import io.runnel.schemas.Scope;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
+import io.runnel.schemas.wire.UnreadableException;
+import io.runnel.schemas.wire.Wire;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.*;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A cluster as the hub knows it: what its token may do, and how much of that. */
 final class Guest {
 
-  static final int MAX_UNDER_WAY = 128;
+  private static final int MAX_UNDER_WAY = 128;
   private static final int MAX_PLACES = 1_000;
   private static final Duration RECENT = Duration.ofMinutes(2);
 
@@ -86,7 +86,14 @@ final class Guest {
     underWay--;
   }
 
-  ClusterReport check(ServedFleet fleet, Event.Input input) {
+  /** Reads a report, and refuses one that speaks for more than this cluster. */
+  ClusterReport report(ServedFleet fleet, byte[] body) {
+    Event.Input input;
+    try {
+      input = Wire.EVENT.decode(body).input();
+    } catch (UnreadableException e) {
+      throw new Refusal(400, String.valueOf(e.getMessage()));
+    }
     if (!(input instanceof ClusterReport report)) {
       throw new Refusal(403, "A cluster may send only reports of its own pools.");
     }

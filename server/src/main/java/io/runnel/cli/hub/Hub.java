@@ -4,23 +4,19 @@ import io.runnel.actuator.ServedFleet;
 import io.runnel.actuator.link.Feed;
 import io.runnel.actuator.link.LogFeed;
 import io.runnel.actuator.target.Registrar;
-import io.runnel.cli.api.Json;
 import io.runnel.github.GitHub;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.ClusterReport;
 import io.runnel.schemas.event.Event;
-import io.runnel.schemas.log.*;
 import io.runnel.schemas.log.EventWriter;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Member;
-import io.runnel.schemas.wire.UnreadableException;
 import io.runnel.schemas.wire.Wire;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Instant;
-import java.util.*;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -115,15 +111,10 @@ public final class Hub {
             });
   }
 
-  Future<Errand.Verdict> report(Guest guest, String fleet, byte[] body, int format) {
-    String name = fleet(fleet).name();
+  Future<Errand.Verdict> report(Guest guest, String name, byte[] body, int format) {
+    ServedFleet fleet = fleet(name);
     guest.requests.spend(body.length / BYTES_PER_REQUEST);
-    ClusterReport report;
-    try {
-      report = guest.check(fleet(fleet), Wire.EVENT.decode(body).input());
-    } catch (UnreadableException e) {
-      throw new Refusal(400, String.valueOf(e.getMessage()));
-    }
+    ClusterReport report = guest.report(fleet, body);
     if (!Wire.EVENT.fits(new Event(report), served.events().format(name).format())) {
       // Writing it now would leave fields out.
       throw new Refusal(503, "This replica of the hub has not heard the fleet's format yet.");
@@ -136,13 +127,14 @@ public final class Hub {
                     new Refusal(503, "Kafka did not confirm the report to the hub.")));
   }
 
-  Future<Record> run(Guest guest, String fleet, byte[] body) {
-    GitHub github = fleet(fleet).github();
+  Future<Record> run(Guest guest, String name, byte[] body) {
+    ServedFleet fleet = fleet(name);
+    GitHub github = fleet.github();
     if (github == null || served.dryRun()) {
       throw new Refusal(403, "The hub has no credentials for this fleet, or is a dry run.");
     }
-    Errand.Request request = Json.MAPPER.readValue(body, Errand.Request.class);
-    Registrar registrar = guest.registrar(fleet(fleet), github, request.scope(), request.set());
+    Errand.Request request = Errand.Request.read(body);
+    Registrar registrar = guest.registrar(fleet, github, request.scope(), request.set());
     if (request.set() == null) {
       guest.classicErrands.spend(1);
     }
