@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.AvroTypeException;
 import org.apache.avro.JsonProperties;
@@ -39,14 +40,19 @@ import org.jspecify.annotations.Nullable;
 final class Bindings {
   private static final String NAMESPACE = "io.runnel";
 
+  /**
+   * Short texts that were lately read. Threads may race for a slot, since a String is immutable.
+   */
+  private static final @Nullable String[] LATELY_READ = new String[4096];
+
   private final Map<Class<?>, Binding> known = new HashMap<>();
 
   private final int format;
   private final boolean leavesOut;
 
   /**
-   * The types as they were in one format. Writing what that format lacks throws {@link TooNew},
-   * unless it is a field and fields are to be left out.
+   * The types as they were in one format. They do not hold what that format lacks, unless it is a
+   * field and fields are to be left out.
    */
   Bindings(int format, boolean leavesOut) {
     this.format = format;
@@ -79,7 +85,7 @@ final class Bindings {
         String.class,
         Schema.create(Schema.Type.STRING),
         (v, out) -> out.writeString(v),
-        Decoder::readString);
+        in -> shared(in.readString()));
     plain(
         byte[].class,
         Schema.create(Schema.Type.BYTES),
@@ -156,6 +162,7 @@ final class Bindings {
     }
     Constructor<?> constructor = reflect(() -> type.getDeclaredConstructor(types));
     constructor.setAccessible(true);
+    int[] changed = IntStream.range(0, parts.length).filter(i -> !parts[i].holdsAll()).toArray();
     return new Binding(
         Schema.createRecord(
             type.getSimpleName(), text(type.getAnnotation(Doc.class)), NAMESPACE, false, fields),
@@ -171,7 +178,17 @@ final class Bindings {
             values[i] = parts[i].reader().read(in);
           }
           return reflect(() -> constructor.newInstance(values));
-        });
+        },
+        changed.length == 0
+            ? Binding.EVERY_VALUE
+            : value -> {
+              for (int i : changed) {
+                if (!parts[i].holds().test(reflect(() -> accessors[i].invoke(value)))) {
+                  return false;
+                }
+              }
+              return true;
+            });
   }
 
   private boolean isLater(AnnotatedElement element) {
@@ -183,12 +200,9 @@ final class Bindings {
     Object absent = absent(field.getType());
     return new Binding(
         Schema.create(Schema.Type.NULL),
-        (value, out) -> {
-          if (!leavesOut && !Objects.equals(value, absent)) {
-            throw TooNew.INSTANCE;
-          }
-        },
-        in -> absent);
+        (value, out) -> {},
+        in -> absent,
+        leavesOut ? Binding.EVERY_VALUE : value -> Objects.equals(value, absent));
   }
 
   /** What a field is in a record that was written before the field existed. */
@@ -218,11 +232,15 @@ final class Bindings {
     return new Binding(
         Schema.createUnion(branches.stream().map(Binding::schema).toList()),
         (value, out) -> {
-          int index = indexOf(requireNonNull(value).getClass(), cases);
+          int index = cases.indexOf(requireNonNull(value).getClass());
           out.writeIndex(index);
           branches.get(index).writer().write(value, out);
         },
-        in -> branches.get(in.readIndex()).reader().read(in));
+        in -> branches.get(in.readIndex()).reader().read(in),
+        value -> {
+          int index = cases.indexOf(requireNonNull(value).getClass());
+          return index >= 0 && branches.get(index).holds().test(value);
+        });
   }
 
   private Binding ofEnum(Class<?> type) {
@@ -234,16 +252,11 @@ final class Bindings {
     return new Binding(
         Schema.createEnum(
             type.getSimpleName(), text(type.getAnnotation(Doc.class)), NAMESPACE, symbols),
-        (value, out) -> out.writeEnum(indexOf(value, constants)),
-        in -> constants.get(in.readEnum()));
-  }
-
-  private static int indexOf(@Nullable Object member, List<?> members) {
-    int index = members.indexOf(requireNonNull(member));
-    if (index < 0) {
-      throw TooNew.INSTANCE;
-    }
-    return index;
+        (value, out) -> out.writeEnum(constants.indexOf(requireNonNull(value))),
+        in -> constants.get(in.readEnum()),
+        constants.size() == type.getEnumConstants().length
+            ? Binding.EVERY_VALUE
+            : constants::contains);
   }
 
   private static Binding listOf(Binding item) {
@@ -267,7 +280,17 @@ final class Bindings {
             }
           }
           return List.copyOf(items);
-        });
+        },
+        item.holdsAll()
+            ? Binding.EVERY_VALUE
+            : value -> {
+              for (Object each : (List<?>) requireNonNull(value)) {
+                if (!item.holds().test(each)) {
+                  return false;
+                }
+              }
+              return true;
+            });
   }
 
   private static Binding orNull(Binding present) {
@@ -279,7 +302,10 @@ final class Bindings {
             present.writer().write(value, out);
           }
         },
-        in -> in.readIndex() == 0 ? null : present.reader().read(in));
+        in -> in.readIndex() == 0 ? null : present.reader().read(in),
+        present.holdsAll()
+            ? Binding.EVERY_VALUE
+            : value -> value == null || present.holds().test(value));
   }
 
   private <T> void plain(
@@ -293,6 +319,20 @@ final class Bindings {
             schema, (value, out) -> writer.write(type.cast(requireNonNull(value)), out), reader);
     known.put(type, binding);
     return binding;
+  }
+
+  /** Jobs repeat their repositories and labels, whose copies would be half of a backlog's heap. */
+  private static String shared(String text) {
+    if (text.length() > 100) {
+      return text;
+    }
+    int slot = text.hashCode() & (LATELY_READ.length - 1);
+    String earlier = LATELY_READ[slot];
+    if (text.equals(earlier)) {
+      return earlier;
+    }
+    LATELY_READ[slot] = text;
+    return text;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Avro allocates one of the exact size.
@@ -318,17 +358,5 @@ final class Bindings {
 
   private interface Reflective<T> {
     T get() throws ReflectiveOperationException;
-  }
-
-  /** The value needs a later format. It is thrown often, and so has no stack. */
-  static final class TooNew extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    @SuppressWarnings("StaticAssignmentOfThrowable")
-    static final TooNew INSTANCE = new TooNew();
-
-    private TooNew() {
-      super(null, null, false, false);
-    }
   }
 }

@@ -96,10 +96,9 @@ public final class Wire<T extends Record> {
   public byte[] encode(T value, int newest) {
     for (int format = 1; format <= newest; format++) {
       Version version = versions.get(format - 1);
-      byte[] bytes =
-          write(value, version, format < newest ? version.whole() : version.leavingOut());
-      if (bytes != null) {
-        return bytes;
+      Binding binding = format < newest ? version.whole() : version.leavingOut();
+      if (format == FORMAT || binding.holds().test(value)) {
+        return write(value, version, binding);
       }
     }
     throw new IllegalArgumentException(
@@ -108,20 +107,17 @@ public final class Wire<T extends Record> {
 
   /** Whether the format holds all of the record. */
   public boolean fits(T value, int format) {
-    Version version = versions.get(format - 1);
-    return format == FORMAT || write(value, version, version.whole()) != null;
+    return versions.get(format - 1).whole().holds().test(value);
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
-  private byte @Nullable [] write(T value, Version version, Binding binding) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
+  private byte[] write(T value, Version version, Binding binding) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0); // The encoder has the buffer.
     BinaryEncoder out = EncoderFactory.get().binaryEncoder(bytes, ENCODERS.get());
     try {
       out.writeFixed(version.header().array());
       binding.writer().write(value, out);
       out.flush();
-    } catch (Bindings.TooNew e) {
-      return null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
