@@ -91,7 +91,7 @@ final class RunnelProcess implements AutoCloseable {
 
   /** The same with the last release's program, on the same ports and data. */
   RunnelProcess startReleased() {
-    return start(Program.released(), QuickStart.PLAIN);
+    return start(Program.released(), javaOptions == null ? QuickStart.PLAIN : javaOptions);
   }
 
   private RunnelProcess start(Program program, String options, String... more) {
