@@ -410,6 +410,13 @@ components:
         setAside: {type: integer, format: int64, description: "Records that were unreadable, or on which a rule threw."}
         releases: {$ref: "#/components/schemas/Releases"}
         scaleSets: {type: array, items: {$ref: "#/components/schemas/ScaleSet"}}
+        jobLimit:
+          type: [object, "null"]
+          description: Null for a reader who sees only some repositories.
+          required: [maxJobs, overflow]
+          properties:
+            maxJobs: {type: integer, description: How many jobs the fleet may hold in memory.}
+            overflow: {type: integer, format: int64, description: How many more wait on disk.}
     ScaleSet:
       type: object
       required: [id, labels, pools, session, capacity, queued, running, statistics, miscounted]

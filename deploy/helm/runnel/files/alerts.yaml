@@ -106,6 +106,13 @@ groups:
         annotations:
           summary: A job of fleet {{ $labels.fleet }} has waited over 15 minutes ({{ $labels.state }}).
           runbook: docs/runbook.md#runneljobswaiting
+      - alert: RunnelJobLimitNear
+        expr: max by (namespace, job, fleet) (sum without (state) (runnel_jobs) / runnel_job_limit) >= 0.5
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Fleet {{ $labels.fleet }} holds {{ $value | humanizePercentage }} of its limit of jobs.
+          runbook: docs/runbook.md#runneljoblimitnear
       - alert: RunnelPoolTroubled
         expr: max by (namespace, job, fleet, pool) (runnel_pool_troubled) == 1
         for: 10m

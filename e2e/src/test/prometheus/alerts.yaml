@@ -19,6 +19,24 @@ tests:
               runbook: docs/runbook.md#runnelstalled
       - {alertname: RunnelStalled, eval_time: 16m}
 
+  - name: The jobs of all states count towards the limit, and those of two replicas once
+    interval: 1m
+    input_series:
+      - {series: 'runnel_jobs{fleet="cloud", state="backlog", pod="a"}', values: 20x9 40x9}
+      - {series: 'runnel_jobs{fleet="cloud", state="backlog", pod="b"}', values: 20x9 40x9}
+      - {series: 'runnel_jobs{fleet="cloud", state="running", pod="a"}', values: 20x19}
+      - {series: 'runnel_job_limit{fleet="cloud", pod="a"}', values: 100x19}
+      - {series: 'runnel_job_limit{fleet="cloud", pod="b"}', values: 100x19}
+    alert_rule_test:
+      - {alertname: RunnelJobLimitNear, eval_time: 9m}
+      - alertname: RunnelJobLimitNear
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: cloud}
+            exp_annotations:
+              summary: Fleet cloud holds 60% of its limit of jobs.
+              runbook: docs/runbook.md#runneljoblimitnear
+
   - name: A disk with few days left and a stalled history alert, and an unknown or endless forecast does not
     interval: 1m
     input_series:

@@ -44,6 +44,7 @@ import io.runnel.schemas.event.Settings;
 import io.runnel.schemas.event.Tick;
 import io.runnel.schemas.event.Upgrade;
 import io.runnel.schemas.state.Cursor;
+import io.runnel.schemas.state.OverflowLine;
 import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
@@ -268,6 +269,7 @@ class FixturesTest {
       step.decisions().forEach(recorded -> keep(samples, Wire.DECISION, recorded.decision()));
     }
     keep(samples, Wire.STORED, new Stored(finished.get(1)));
+    keep(samples, Wire.STORED, new Stored(new OverflowLine(Script.POOL, 0, 1)));
     JobFacts facts =
         new JobFacts("build", "CI", "main", 7, 1, "acme/app", false, null, List.of(), Script.START);
     var loss = new Rerun.Loss(1, facts, Script.POOL, "linux-1", Script.START, 1);

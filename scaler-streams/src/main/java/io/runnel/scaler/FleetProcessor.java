@@ -14,6 +14,7 @@ import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.log.Member;
 import io.runnel.schemas.log.Stamps;
 import io.runnel.schemas.log.Topic;
+import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
@@ -53,6 +54,7 @@ final class FleetProcessor
   private final Set<ScalerOptions.Place> setAside;
   private final IntFunction<FleetFormat> formats;
   private final IntFunction<Salvage> salvages;
+  private final HeapWatch heap;
   private @Nullable TaskStores stores;
   private @Nullable Members members;
   private @Nullable Alarm alarm;
@@ -65,7 +67,9 @@ final class FleetProcessor
       BiConsumer<String, Step> observer,
       Set<ScalerOptions.Place> setAside,
       IntFunction<FleetFormat> formats,
-      IntFunction<Salvage> salvages) {
+      IntFunction<Salvage> salvages,
+      HeapWatch heap) {
+    this.heap = heap;
     this.salvages = salvages;
     this.setAside = setAside;
     this.formats = formats;
@@ -80,7 +84,13 @@ final class FleetProcessor
     stores = new TaskStores(context, salvages.apply(context.taskId().partition()));
     members = new Members(context.getStateStore(Store.POOLS.storeName()));
     deciders.clear();
-    stores.load().forEach((fleet, live) -> deciders.put(fleet, decider(fleet, live)));
+    stores
+        .load()
+        .forEach(
+            (fleet, live) -> {
+              heap.count(fleet, (int) live.stream().filter(Job.class::isInstance).count());
+              deciders.put(fleet, decider(fleet, live));
+            });
     int partition = context.taskId().partition();
     deciders.forEach(
         (fleet, decider) -> {
@@ -149,7 +159,15 @@ final class FleetProcessor
     step.requests()
         .forEach(request -> send(Topic.REQUESTS, fleet, Wire.REQUEST.encode(request), step));
     observer.accept(fleet, step);
+    heap.look(fleet, decider);
     setAlarm(fleet, decider);
+  }
+
+  /** Streams may keep this processor for a while, beside one that has loaded the same fleets. */
+  @Override
+  public void close() {
+    deciders.keySet().forEach(heap::forget);
+    deciders.clear();
   }
 
   private Header[] marksOf(Step step) {

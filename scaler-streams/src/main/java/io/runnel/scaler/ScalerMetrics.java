@@ -28,6 +28,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,15 +97,15 @@ final class ScalerMetrics {
     }
   }
 
-  synchronized void refresh(Function<String, FleetView> views, Progress progress) {
+  synchronized void refresh(Function<String, FleetView> views, ToLongFunction<String> lags) {
     Rows rows = new Rows();
     for (String fleet : fleets) {
-      rows.add(Gauge.SCALER_LAG_EVENTS, Tags.of("fleet", fleet), progress.lag(fleet));
+      rows.add(Gauge.SCALER_LAG_EVENTS, Tags.of("fleet", fleet), lags.applyAsLong(fleet));
       try {
         FleetView view = views.apply(fleet);
         read(view, Tags.of("fleet", fleet), rows);
-        // A series that began with its first wait would not show that one as a rise.
-        view.pools().forEach(pool -> countersOf(fleet).waits(pool.id()));
+        countersOf(fleet)
+            .keepWaitsOf(view.pools().stream().map(Pool::id).collect(Collectors.toSet()));
       } catch (NotReadyException e) {
         LOG.debug("No gauges for the fleet {} in this scrape", fleet, e);
       }
@@ -147,6 +149,12 @@ final class ScalerMetrics {
         .map(Fleet::lastDeliveryAt)
         .ifPresent(at -> rows.add(Gauge.LAST_DELIVERY_AGE_SECONDS, fleet, age(at, now)));
 
+    view.fleet()
+        .ifPresent(
+            known -> {
+              rows.add(Gauge.JOB_LIMIT, fleet, known.settings().jobLimit());
+              rows.add(Gauge.OVERFLOW_JOBS, fleet, known.overflow());
+            });
     Map<JobState, Integer> jobs = new EnumMap<>(JobState.class);
     Map<JobState, Double> oldest = new EnumMap<>(JobState.class);
     view.forEachJob(
@@ -204,6 +212,21 @@ final class ScalerMetrics {
                   .register(meters));
     }
 
+    void keepWaitsOf(Set<PoolId> pools) {
+      // A series that began with its first wait would not show that one as a rise.
+      pools.forEach(this::waits);
+      for (PoolId pool : waits.keySet()) {
+        if (!pools.contains(pool)) {
+          waits.computeIfPresent(
+              pool,
+              (gone, timer) -> {
+                meters.remove(timer);
+                return null;
+              });
+        }
+      }
+    }
+
     Counter changes(Reason reason) {
       return changes.computeIfAbsent(
           reason,
@@ -241,6 +264,8 @@ final class ScalerMetrics {
     CLUSTER_HEARTBEAT_AGE_SECONDS("Time since the cluster's actuator reported"),
     LAST_DELIVERY_AGE_SECONDS("Time since a webhook or a pulled delivery arrived"),
     JOBS("Jobs that have not ended, by state"),
+    JOB_LIMIT("How many jobs the fleet may hold in memory"),
+    OVERFLOW_JOBS("Jobs that wait on disk, because the fleet is near its limit"),
     OLDEST_QUEUED_JOB_AGE_SECONDS("The longest wait now, by state"),
     SCALER_LAG_EVENTS("Events in the fleet's partition that await a decision");
 

@@ -36,6 +36,7 @@ final class ScalerTopology {
     Map<Integer, Salvage> salvages = new ConcurrentHashMap<>();
     IntFunction<Salvage> salvageOf =
         partition -> salvages.computeIfAbsent(partition, unused -> new Salvage(log, partition));
+    HeapWatch heap = new HeapWatch(Runtime.getRuntime().maxMemory());
     Topology topology = new Topology();
     topology.addSource(
         AutoOffsetReset.earliest(),
@@ -46,7 +47,7 @@ final class ScalerTopology {
         log.settings().name(Topic.EVENTS));
     topology.addProcessor(
         RULES,
-        () -> new FleetProcessor(log, ticker, observer, setAside, formats, salvageOf),
+        () -> new FleetProcessor(log, ticker, observer, setAside, formats, salvageOf, heap),
         Topic.EVENTS.name());
     for (Store store : Store.values()) {
       topology.addStateStore(store.builder(), RULES);

@@ -48,11 +48,19 @@ final class Ticker {
 
   /** When the fleet is next owed an event. Null if never, as things stand. */
   @Nullable Instant dueAt(String fleet, Decider decider) {
-    Settings configured = fleets.get(fleet);
+    Settings configured = configured(fleet, decider);
     if (configured == null) {
       return null;
     }
     return decider.checkpointDue() != null ? Instant.EPOCH : tickDueAt(configured, decider);
+  }
+
+  /** As far as the fleet's format holds them. */
+  private @Nullable Settings configured(String fleet, Decider decider) {
+    Settings all = fleets.get(fleet);
+    return all == null || decider.fleet().format() >= 2
+        ? all
+        : new Settings(all.timing(), all.credentials());
   }
 
   private static @Nullable Instant tickDueAt(Settings configured, Decider decider) {
@@ -72,7 +80,7 @@ final class Ticker {
   }
 
   void nudge(String fleet, Decider decider, Instant now) {
-    Settings configured = fleets.get(fleet);
+    Settings configured = configured(fleet, decider);
     if (configured == null) {
       return;
     }

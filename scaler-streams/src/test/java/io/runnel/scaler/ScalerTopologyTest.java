@@ -7,6 +7,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.Pod;
 import io.runnel.schemas.PoolId;
@@ -174,6 +175,22 @@ class ScalerTopologyTest {
         .extracting(pool -> pool.sizing().size().desired())
         .containsExactly(1);
     assertThat(view("ghes").finished(7)).isEmpty();
+  }
+
+  @Test
+  void theWaitsOfADeletedPoolLeaveTheMetrics() {
+    var meters = new SimpleMeterRegistry();
+    var metrics = new ScalerMetrics(meters, Set.of("cloud"));
+    declare("cloud");
+    metrics.refresh(this::view, fleet -> 0);
+    assertThat(meters.find("runnel_job_wait").timers()).hasSize(1);
+
+    send(
+        "cloud",
+        new ClusterReport(
+            "local", "uid", 1, 1, false, List.of(), List.of(), List.of(), List.of(LINUX.id())));
+    metrics.refresh(this::view, fleet -> 0);
+    assertThat(meters.getMeters()).noneMatch(meter -> meter.getId().getTag("pool") != null);
   }
 
   @Test

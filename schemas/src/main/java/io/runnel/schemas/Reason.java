@@ -35,6 +35,7 @@ public enum Reason {
   RERUN_WANTED,
   RERUN,
   RERUN_DECLINED,
+  OVERFLOW,
   // Sizes: the term of the formula that decided.
   DEMAND,
   MINIMUM,

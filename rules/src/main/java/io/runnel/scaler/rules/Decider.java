@@ -102,6 +102,12 @@ public final class Decider {
     return state.pools().map(PoolLoad::pool).toList();
   }
 
+  /** How many it holds in memory. */
+  @Internal
+  public int jobs() {
+    return state.jobs();
+  }
+
   public @Nullable Job job(long id) {
     return state.job(id);
   }

@@ -12,6 +12,7 @@ import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.OverflowLine;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Runner;
 import io.runnel.schemas.state.ScaleSet;
@@ -52,8 +53,10 @@ final class FleetState {
   private final SortedMap<PoolId, PoolLoad> declared = new TreeMap<>();
   private final Lanes lanes = new Lanes(declared.values(), groups);
   private final RunnerNames names = new RunnerNames();
-  private final SetLoads sets = new SetLoads();
+  private final SetLoads sets = new SetLoads(entries.values());
   private final Deadlines deadlines = new Deadlines();
+  private final SortedMap<String, OverflowLine> lines = new TreeMap<>();
+  private int jobs;
 
   private final Map<String, Step.Write> journal = new LinkedHashMap<>();
   private final Map<Long, FinishedJob> newlyFinished = new LinkedHashMap<>();
@@ -88,6 +91,15 @@ final class FleetState {
 
   Deadlines deadlines() {
     return deadlines;
+  }
+
+  Collection<OverflowLine> lines() {
+    return lines.values();
+  }
+
+  /** Those that have not ended, and are not in the overflow. */
+  int jobs() {
+    return jobs;
   }
 
   /** Every record but the finished jobs, in the order of their keys. */
@@ -221,6 +233,8 @@ final class FleetState {
     } else if (either instanceof Groups listed) {
       groups.compute(listed.organization(), (name, old) -> (Groups) after);
       lanes.rematch(listed.organization());
+    } else if (either instanceof OverflowLine) {
+      lines.compute(key, (name, old) -> (OverflowLine) after);
     } else if (either instanceof Fleet) {
       Settings previous = fleet.settings();
       fleet = after == null ? NEW_FLEET : (Fleet) after;
@@ -232,12 +246,14 @@ final class FleetState {
 
   private void index(@Nullable Job before, @Nullable Job after) {
     if (before != null) {
+      jobs--;
       lanes.remove(before);
       names.remove(before);
       sets.remove(before);
       change(before.pool(), load -> load.remove(before));
     }
     if (after != null) {
+      jobs++;
       lanes.add(after);
       names.add(after);
       sets.add(after);

@@ -25,11 +25,17 @@ final class JobUpdates {
     if (isDelivery(update)) {
       turn.state.put(turn.state.fleet().withLastDeliveryAt(turn.now));
     }
-    SameJobs.join(turn, update);
-    turn.hear(update);
+    if (!Overflow.defers(turn, update)) {
+      SameJobs.join(turn, update);
+      turn.hear(update);
+      decide(turn, update);
+    }
+  }
+
+  static void decide(Turn turn, JobUpdate update) {
     Job known = turn.state.job(update.jobId());
     FinishedJob finished = known == null ? turn.state.finished(update.jobId(), turn.now) : null;
-    if (finished != null && !overturns(turn, update, finished)) {
+    if (finished != null && finished.deferred() == null && !overturns(turn, update, finished)) {
       if (isDelivery(update)) {
         Reason reason = update.status() == Status.COMPLETED ? Reason.REPEAT : Reason.LATE_EVENT;
         Jobs.note(turn, finished, reason, "Nothing changes: the job has already ended.");

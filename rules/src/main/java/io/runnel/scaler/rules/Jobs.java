@@ -159,7 +159,7 @@ final class Jobs {
     return runner == null ? null : runner.report().pod();
   }
 
-  private static List<Instant> withNow(Turn turn, List<Instant> moments) {
+  static List<Instant> withNow(Turn turn, List<Instant> moments) {
     return withNow(turn, moments, MAX_MOMENTS, MAX_MOMENTS / 2);
   }
 

@@ -2,6 +2,7 @@ package io.runnel.scaler.rules;
 
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
+import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.decision.Change.Considered;
 import io.runnel.schemas.state.Groups;
@@ -39,6 +40,14 @@ final class Lanes {
   /** In the order of their ids. */
   List<PoolLoad> matching(Job job) {
     return laneOf(job).matching;
+  }
+
+  /** Makes no lane, since the job may never join one. */
+  @Nullable PoolId firstMatching(Job job) {
+    Demand demand = Demand.of(job);
+    Lane lane = lanes.get(demand);
+    return (lane == null ? new Lane(demand) : lane)
+        .matching.stream().findFirst().map(PoolLoad::id).orElse(null);
   }
 
   /** The pools that come nearest to matching, with what keeps each from it. */

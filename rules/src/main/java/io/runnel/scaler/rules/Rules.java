@@ -72,6 +72,7 @@ final class Rules {
     }
 
     Placement.settle(turn);
+    Overflow.admit(turn);
     Runners.mark(turn);
     turn.touched.forEach(pool -> Sizes.resize(turn, pool));
     turn.workOn(null);
@@ -85,7 +86,7 @@ final class Rules {
   }
 
   static @Nullable Instant nextDue(FleetState state) {
-    return state.lanes().oldestMisplaced() != null
+    return state.lanes().oldestMisplaced() != null || Overflow.nextWithRoom(state) != null
         ? state.fleet().head().time()
         : Deadlines.earlier(state.deadlines().next(), Clusters.nextSignOfTheLog(state));
   }

@@ -69,7 +69,8 @@ public final class SameJobs {
     if (known != null) {
       untangle(turn, known, update.runner());
     }
-    if (known != null || turn.state.finished(id, turn.now) != null) {
+    FinishedJob ended = known == null ? turn.state.finished(id, turn.now) : null;
+    if (known != null || (ended != null && ended.deferred() == null)) {
       return;
     }
     Job live =

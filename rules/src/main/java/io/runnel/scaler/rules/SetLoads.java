@@ -5,6 +5,7 @@ import io.runnel.schemas.PoolId;
 import io.runnel.schemas.SetId;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.Pool;
+import io.runnel.schemas.state.Stored;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -39,7 +40,15 @@ final class SetLoads {
 
   private final Map<SetId, SortedMap<PoolId, PoolLoad>> pools = new HashMap<>();
   private final Map<SetId, Queue> queues = new HashMap<>();
-  private final Map<JobName, SortedMap<Long, Job>> named = new HashMap<>();
+  private final Collection<Stored.Entry> entries;
+
+  /** Null until it is first asked, so that a fleet without sets does not pay for it. */
+  private @Nullable Map<JobName, SortedMap<Long, Job>> named;
+
+  /** Takes a live view of the fleet's records. */
+  SetLoads(Collection<Stored.Entry> entries) {
+    this.entries = entries;
+  }
 
   boolean isEmpty() {
     return pools.isEmpty();
@@ -60,19 +69,25 @@ final class SetLoads {
 
   /** The oldest first. */
   List<Job> named(JobFacts like) {
+    if (named == null) {
+      named = new HashMap<>();
+      entries.stream().filter(Job.class::isInstance).map(Job.class::cast).forEach(this::name);
+    }
     return named.getOrDefault(JobName.of(like), Collections.emptySortedMap()).values().stream()
         .sorted(PoolLoad.OLDEST_FIRST)
         .toList();
   }
 
   void add(Job job) {
-    named.computeIfAbsent(JobName.of(job.facts()), name -> new TreeMap<>()).put(job.id(), job);
+    name(job);
     placeOf(job).ifPresent(jobs -> jobs.add(job));
   }
 
   void remove(Job job) {
-    named.computeIfPresent(
-        JobName.of(job.facts()), (name, jobs) -> RunnerNames.without(jobs, job.id()));
+    if (named != null) {
+      named.computeIfPresent(
+          JobName.of(job.facts()), (name, jobs) -> RunnerNames.without(jobs, job.id()));
+    }
     placeOf(job).ifPresent(jobs -> jobs.remove(job));
   }
 
@@ -84,6 +99,12 @@ final class SetLoads {
     SetId is = after == null ? null : after.spec().set();
     if (is != null) {
       pools.computeIfAbsent(is, set -> new TreeMap<>()).put(load.id(), load);
+    }
+  }
+
+  private void name(Job job) {
+    if (named != null) {
+      named.computeIfAbsent(JobName.of(job.facts()), name -> new TreeMap<>()).put(job.id(), job);
     }
   }
 

@@ -6,12 +6,13 @@ import io.runnel.schemas.Doc;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Since;
+import io.runnel.schemas.event.JobUpdate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-@Doc("The little that is remembered of an ended job, for 8 days.")
+@Doc("The little that is remembered of an ended job, or of one in the overflow, for 8 days.")
 public record FinishedJob(
     long id,
     JobState state,
@@ -22,8 +23,21 @@ public record FinishedJob(
     @Doc("The times of the decisions about it.") List<Instant> moments,
     @Since(2)
         @Doc("Its provisional id or, under that, the id that its story goes on under; else 0.")
-        long otherId)
+        long otherId,
+    @Since(2)
+        @Doc("Set for a job in the overflow: what GitHub said, to be decided when there is room.")
+        @Nullable JobUpdate deferred)
     implements Stored.Entry {
+  public FinishedJob(
+      long id,
+      JobState state,
+      Reason reason,
+      @Nullable String runner,
+      List<Integer> deliveries,
+      List<Instant> moments,
+      long otherId) {
+    this(id, state, reason, runner, deliveries, moments, otherId, null);
+  }
 
   public FinishedJob(
       long id,

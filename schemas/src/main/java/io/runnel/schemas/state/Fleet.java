@@ -20,7 +20,8 @@ public record Fleet(
     @Since(2) @Doc("The format that its records may use; 0 until that is first raised.")
         int raisedTo,
     @Since(2) @Doc("The latest that these rules have begun, unless it was given up.")
-        @Nullable Checkpointing checkpoint)
+        @Nullable Checkpointing checkpoint,
+    @Since(2) @Doc("How many jobs wait in the overflow.") long overflow)
     implements Stored.Entry {
 
   public Fleet(
@@ -29,7 +30,7 @@ public record Fleet(
       @Nullable Instant lastDeliveryAt,
       List<Rejected> rejected,
       long setAside) {
-    this(head, settings, lastDeliveryAt, rejected, setAside, 0, null);
+    this(head, settings, lastDeliveryAt, rejected, setAside, 0, null, 0);
   }
 
   public static final String KEY = "fleet";
@@ -45,31 +46,43 @@ public record Fleet(
   }
 
   public Fleet withFormat(int changed) {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, changed, checkpoint);
+    return new Fleet(
+        head, settings, lastDeliveryAt, rejected, setAside, changed, checkpoint, overflow);
   }
 
   public Fleet withHead(Head changed) {
-    return new Fleet(changed, settings, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint);
+    return new Fleet(
+        changed, settings, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint, overflow);
   }
 
   public Fleet withSettings(Settings changed) {
-    return new Fleet(head, changed, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint);
+    return new Fleet(
+        head, changed, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint, overflow);
   }
 
   public Fleet withLastDeliveryAt(Instant changed) {
-    return new Fleet(head, settings, changed, rejected, setAside, raisedTo, checkpoint);
+    return new Fleet(head, settings, changed, rejected, setAside, raisedTo, checkpoint, overflow);
   }
 
   public Fleet withRejected(List<Rejected> changed) {
-    return new Fleet(head, settings, lastDeliveryAt, changed, setAside, raisedTo, checkpoint);
+    return new Fleet(
+        head, settings, lastDeliveryAt, changed, setAside, raisedTo, checkpoint, overflow);
   }
 
   public Fleet withOneMoreSetAside() {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside + 1, raisedTo, checkpoint);
+    return new Fleet(
+        head, settings, lastDeliveryAt, rejected, setAside + 1, raisedTo, checkpoint, overflow);
   }
 
   public Fleet withCheckpoint(@Nullable Checkpointing changed) {
-    return new Fleet(head, settings, lastDeliveryAt, rejected, setAside, raisedTo, changed);
+    return new Fleet(
+        head, settings, lastDeliveryAt, rejected, setAside, raisedTo, changed, overflow);
+  }
+
+  @Internal
+  public Fleet withOverflow(long changed) {
+    return new Fleet(
+        head, settings, lastDeliveryAt, rejected, setAside, raisedTo, checkpoint, changed);
   }
 
   @Internal

@@ -6,7 +6,16 @@ import io.runnel.schemas.Doc;
 public record Stored(Entry entry) {
   /** Anything that the rules remember. */
   public sealed interface Entry
-      permits Fleet, Cluster, Pool, Runner, Groups, Job, FinishedJob, ScaleSet, Rerun {
+      permits Fleet,
+          Cluster,
+          Pool,
+          Runner,
+          Groups,
+          Job,
+          FinishedJob,
+          ScaleSet,
+          Rerun,
+          OverflowLine {
     /** Unique within a fleet. */
     String key();
   }

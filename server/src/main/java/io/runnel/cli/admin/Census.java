@@ -68,7 +68,11 @@ final class Census {
         census.sets.describe(view.scaleSets(), viewer.pools(view.pools())).stream()
             .filter(set -> viewer.seesAll() || !set.pools().isEmpty())
             .map(set -> viewer.seesAll() ? set : set.withoutQuotes())
-            .toList());
+            .toList(),
+        fleet
+            .filter(any -> viewer.seesAll())
+            .map(known -> new Status.JobLimit(known.settings().jobLimit(), known.overflow()))
+            .orElse(null));
   }
 
   private void count(String fleet, Job job) {

@@ -12,6 +12,7 @@ import io.runnel.cli.api.Status;
 import io.runnel.schemas.Durations;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Trouble;
+import io.runnel.schemas.event.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class Diagnosis {
     diagnosis.fleet.scaleSets().forEach(diagnosis::scaleSet);
     diagnosis.fleet.rejected().forEach(diagnosis::rejected);
     diagnosis.setAside();
+    diagnosis.jobLimit();
     diagnosis.fleet.clusters().forEach(diagnosis::cluster);
     diagnosis.pools();
     diagnosis.fleet.unmatched().forEach(diagnosis::unmatched);
@@ -172,6 +174,26 @@ final class Diagnosis {
                   + ".",
               "The scaler's log and the decisions give each one's offset and cause. Let only Runnel write to its topics."));
     }
+  }
+
+  private void jobLimit() {
+    Status.JobLimit limit = fleet.jobLimit();
+    int jobs = fleet.jobs().values().stream().mapToInt(Integer::intValue).sum();
+    if (limit == null || (limit.overflow() == 0 && !Settings.isNearing(limit.maxJobs(), jobs))) {
+      return;
+    }
+    String outlook =
+        limit.overflow() > 0
+            ? limit.overflow()
+                + " more wait on disk, in the overflow, and are decided as there is room."
+            : fleet.releases() != null && fleet.releases().format() < 2
+                ? "The limit is not kept until the fleet uses format 2."
+                : "From four fifths of it, new jobs wait on disk, in the overflow.";
+    findings.add(
+        Finding.warning(
+            about("jobs"),
+            "It holds %d jobs, and its limit is %d. %s".formatted(jobs, limit.maxJobs(), outlook),
+            "runnel status shows which jobs pile up. Cancel their runs or add runners, or raise the fleet's maxJobs together with -Xmx in JAVA_OPTS."));
   }
 
   private void cluster(Status.ClusterInfo cluster) {

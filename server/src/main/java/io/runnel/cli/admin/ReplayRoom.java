@@ -2,7 +2,6 @@ package io.runnel.cli.admin;
 
 import io.runnel.scaler.FleetView;
 import io.runnel.schemas.Internal;
-import io.runnel.schemas.state.Fleet;
 import java.util.List;
 
 /** A replay holds a whole checkpoint in the heap, which must not cost the live scaler its life. */
@@ -17,8 +16,12 @@ public final class ReplayRoom {
   public static void check(List<FleetView> fleets) {
     long records =
         fleets.stream()
-            .flatMap(view -> view.fleet().map(Fleet::checkpoint).stream())
-            .mapToLong(Fleet.Checkpointing::records)
+            .flatMap(view -> view.fleet().stream())
+            // A job in the overflow is two records, which the last checkpoint may not list yet.
+            .mapToLong(
+                fleet ->
+                    (fleet.checkpoint() == null ? 0 : fleet.checkpoint().records())
+                        + 2 * fleet.overflow())
             .sum();
     long needed = 2 * records * BYTES_PER_RECORD;
     if (needed > Runtime.getRuntime().maxMemory()) {

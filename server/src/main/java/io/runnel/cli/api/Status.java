@@ -1,5 +1,6 @@
 package io.runnel.cli.api;
 
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.JobState;
 import io.runnel.schemas.state.Cluster;
 import java.time.Instant;
@@ -18,6 +19,7 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
    * @param longestQueued the oldest jobs that some pool matches
    * @param setAside records that were unreadable, or on which a rule threw
    * @param releases null if the server is of a release that does not say
+   * @param jobLimit null also for a reader who sees only some repositories
    */
   public record FleetInfo(
       String name,
@@ -29,7 +31,8 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
       List<Rejected> rejected,
       long setAside,
       @Nullable Releases releases,
-      List<ScaleSetInfo> scaleSets) {
+      List<ScaleSetInfo> scaleSets,
+      @Nullable JobLimit jobLimit) {
 
     /** A server of an earlier release names no scale sets. */
     public FleetInfo {
@@ -55,9 +58,14 @@ public record Status(Instant at, List<PoolInfo> pools, List<FleetInfo> fleets) {
           rejected,
           setAside,
           null,
-          List.of());
+          List.of(),
+          null);
     }
   }
+
+  /** How many jobs the fleet may hold in memory, and how many more wait on disk. */
+  @Internal
+  public record JobLimit(int maxJobs, long overflow) {}
 
   /** A cluster whose actuator has reported. A second one under its name has the refused UID. */
   public record ClusterInfo(

@@ -50,7 +50,8 @@ final class FleetSection {
         "namespaces",
         "pull",
         "poll",
-        "checkRuns");
+        "checkRuns",
+        "maxJobs");
     for (String key : List.of("pull", "poll")) {
       if (fleet.get(key).isPresent()
           && Stream.of("token", "app", "secretFolder", "credentials")
@@ -70,7 +71,8 @@ final class FleetSection {
         namespaces(fleet.get("namespaces")),
         pull(fleet),
         poll(fleet.get("poll")),
-        checkRuns(fleet));
+        checkRuns(fleet),
+        values.as(fleet.get("maxJobs"), Forms::jobs));
   }
 
   private @Nullable CheckRunsConfig checkRuns(Node fleet) {

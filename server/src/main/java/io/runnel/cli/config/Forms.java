@@ -161,4 +161,12 @@ public final class Forms {
     }
     return text;
   }
+
+  static int jobs(String text) {
+    if (!text.strip().matches("[1-9]\\d{2,8}")) {
+      throw new IllegalArgumentException(
+          "write a whole number of at least 100 in digits alone, such as 100000.");
+    }
+    return Integer.parseInt(text.strip());
+  }
 }

@@ -8,6 +8,7 @@ import io.runnel.cli.api.ScaleSetInfo;
 import io.runnel.cli.api.ScaleSetInfo.Session;
 import io.runnel.cli.api.Status;
 import io.runnel.schemas.Finding;
+import io.runnel.schemas.JobState;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.Trouble;
 import io.runnel.schemas.event.SetSession.Condition;
@@ -29,6 +30,8 @@ class DiagnosisTest {
   private List<Finding> ofTheActuator = List.of();
   private List<ScaleSetInfo> sets = List.of();
   private long setAside;
+  private int backlog;
+  private Status.JobLimit limit = new Status.JobLimit(100, 0);
 
   @Test
   void aHealthyFleetHasNothingToFix() {
@@ -98,6 +101,19 @@ class DiagnosisTest {
   }
 
   @Test
+  void halfOfTheLimitOfJobsOrAnyOverflowIsAWarning() {
+    backlog = 49;
+    assertThat(complaints()).isEmpty();
+
+    backlog = 50;
+    assertThat(complaints()).containsExactly("WARNING fleet cloud: jobs");
+
+    backlog = 0;
+    limit = new Status.JobLimit(100, 1);
+    assertThat(complaints()).containsExactly("WARNING fleet cloud: jobs");
+  }
+
+  @Test
   void aSetIsAFaultWhileNobodyHearsOfItsJobs() {
     sets =
         List.of(
@@ -129,13 +145,14 @@ class DiagnosisTest {
             "cloud",
             lastDelivery,
             clusters,
-            Map.of(),
+            Map.of(JobState.BACKLOG, backlog),
             List.of(),
             List.of(),
             rejected,
             setAside,
             null,
-            sets);
+            sets,
+            limit);
     List<Finding> all = new ArrayList<>(ofTheActuator);
     all.addAll(Diagnosis.of(new Status(NOW, pools, List.of(fleet))));
     List<Finding> found =

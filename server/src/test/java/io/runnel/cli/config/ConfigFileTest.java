@@ -46,6 +46,16 @@ class ConfigFileTest {
   @TempDir Path directory;
 
   @Test
+  void theFleetsShareTheLimitOfJobsUnlessOneNamesItsOwn() throws IOException {
+    Config config =
+        read(PLAIN.replace("namespaces: [web]", "namespaces: [web]\n    maxJobs: 300000"));
+
+    assertThat(config.fleets())
+        .map(fleet -> fleet.settings(config.timing(), 2).jobLimit())
+        .containsExactly(50_000, 300_000);
+  }
+
+  @Test
   void readsEverySection() throws IOException {
     Files.writeString(directory.resolve("admin"), "letmein\n");
     Config config =

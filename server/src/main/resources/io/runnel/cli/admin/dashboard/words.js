@@ -5,6 +5,7 @@ const REASONS = {
   moved: "Moved, and waits for a runner",
   overdue: "Overdue, so every matching pool helps",
   pools_full: "Every matching pool is full or unavailable",
+  overflow: "Waits on disk, since the fleet is near its limit of jobs",
   no_matching_pool: "No pool matches",
   no_labels: "It has no labels, so no pool matches",
   approval_in_doubt: "It may be waiting for approval",

@@ -1,0 +1,133 @@
+package io.runnel.scaler.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.runnel.schemas.JobState;
+import io.runnel.schemas.Reason;
+import io.runnel.schemas.Timing;
+import io.runnel.schemas.event.Checkpoint;
+import io.runnel.schemas.event.Event;
+import io.runnel.schemas.event.JobUpdate;
+import io.runnel.schemas.event.JobUpdate.Status;
+import io.runnel.schemas.event.Settings;
+import io.runnel.schemas.state.Fleet;
+import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.OverflowLine;
+import io.runnel.schemas.state.Stored;
+import io.runnel.schemas.wire.Wire;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class OverflowTest {
+  private static final int LIMIT = 10;
+
+  /** Eight jobs are held, two of them reserved, and the rest overflow. */
+  private static Scenario flooded(int jobs) {
+    Scenario fleet =
+        new Scenario(Declared.pool("linux", "small").max(2), Declared.pool("gpu", "gpu").max(1))
+            .send(new Settings(Timing.DEFAULTS, false, LIMIT));
+    IntStream.range(0, jobs).forEach(job -> fleet.queued("job-" + job, "small"));
+    return fleet;
+  }
+
+  @Test
+  void everyJobOfAFloodGetsItsSlotInTurnAcrossRestarts() {
+    Scenario fleet = flooded(50);
+    assertThat(overflow(fleet)).isEqualTo(42);
+    assertThat(fleet.last("job-8").reason()).isEqualTo(Reason.OVERFLOW);
+    for (int job = 0; job < 50; job++) {
+      assertThat(held(fleet)).isLessThanOrEqualTo(LIMIT);
+      assertThat(held(fleet) + overflow(fleet)).isEqualTo(50 - job);
+      fleet
+          .expectJob("job-" + job, JobState.RESERVED, "linux")
+          .restart(Decider.RULES_VERSION)
+          .completed("job-" + job, null);
+    }
+    assertThat(fleet.stored()).noneMatch(OverflowLine.class::isInstance);
+    assertThat(fleet.failures).isEmpty();
+  }
+
+  @Test
+  void anotherPoolIsServedDuringTheFloodEvenOnceItsOwnJobsOverflow() {
+    Scenario fleet = flooded(50);
+    IntStream.range(0, 5).forEach(job -> fleet.queued("gpu-" + job, "gpu"));
+    assertThat(fleet.last("gpu-4").reason()).isEqualTo(Reason.OVERFLOW);
+    for (int job = 0; job < 5; job++) {
+      fleet.expectJob("gpu-" + job, JobState.RESERVED, "gpu").completed("gpu-" + job, null);
+    }
+  }
+
+  @Test
+  void laterWordsOfAJobInTheOverflowAreTakenAndRepeatsCountOnce() {
+    Scenario fleet = flooded(12).queued("job-8").apiSays("job-8", Status.QUEUED).waiting("job-8");
+    assertThat(overflow(fleet)).isEqualTo(4);
+    fleet
+        .ready("linux-r1")
+        .started("job-9", "linux-r1")
+        .expectJob("job-9", JobState.RUNNING, "linux");
+    fleet.completed("job-10", null);
+    assertThat(overflow(fleet)).isEqualTo(2);
+    IntStream.range(0, 8).forEach(job -> fleet.completed("job-" + job, null));
+    fleet
+        .expectJob("job-8", JobState.RESERVED)
+        .expectJob("job-9", JobState.RUNNING)
+        .expectJob("job-10", JobState.COMPLETED)
+        .expectJob("job-11", JobState.BACKLOG);
+    assertThat(overflow(fleet)).isZero();
+  }
+
+  @Test
+  void anApprovalMovesAJobToItsPoolsLine() {
+    Scenario fleet =
+        flooded(8)
+            .describe("deploy", "acme/app", List.of("gpu"))
+            .waiting("deploy")
+            .queued("hosted", "ubuntu-latest");
+    fleet.expectJob("deploy", JobState.WAITING).expectJob("hosted", JobState.UNMATCHED);
+    assertThat(overflow(fleet)).isEqualTo(2);
+    fleet.queued("deploy").expectJob("deploy", JobState.RESERVED, "gpu");
+    assertThat(overflow(fleet)).isOne();
+  }
+
+  @Test
+  void ticksTakeInWhatAHigherLimitHasRoomFor() {
+    Scenario fleet = flooded(1_200).send(new Settings(Timing.DEFAULTS, false, 2_000));
+    assertThat(overflow(fleet)).isPositive();
+    assertThat(held(fleet.after(Duration.ZERO))).isEqualTo(1_200);
+  }
+
+  @Test
+  void aReplayFromACheckpointTakesTheSameJobsIn() {
+    Scenario fleet = flooded(20).send(new Checkpoint(0));
+    FinishedJobs listed = FinishedJobs.inMemory();
+    var reader = new CheckpointReader(listed::put);
+    List<Stored.Entry> live =
+        fleet.decisions.stream()
+            .flatMap(bytes -> reader.take(Wire.DECISION.decode(bytes)).stream())
+            .findFirst()
+            .orElseThrow();
+    Decider replay = new Decider(Decider.RULES_VERSION, live, listed);
+    byte[] event =
+        Wire.EVENT.encode(
+            new Event(fleet.update("job-0", Status.COMPLETED, null, JobUpdate.Source.WEBHOOK)));
+
+    Step step = replay.decide(replay.fleet().head().offset() + 1, fleet.now, event);
+
+    assertThat(fleet.send(event).last("job-8").reason()).isEqualTo(Reason.POOLS_FULL);
+    assertThat(step.decisions().get(0).bytes())
+        .isEqualTo(fleet.decisions.get(fleet.decisions.size() - 1));
+  }
+
+  private static long held(Scenario fleet) {
+    return fleet.stored().stream().filter(Job.class::isInstance).count();
+  }
+
+  private static long overflow(Scenario fleet) {
+    return fleet.stored().stream()
+        .filter(Fleet.class::isInstance)
+        .mapToLong(it -> ((Fleet) it).overflow())
+        .sum();
+  }
+}
