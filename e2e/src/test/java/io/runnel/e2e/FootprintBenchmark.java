@@ -99,7 +99,7 @@ class FootprintBenchmark {
   }
 
   /** A histogram of the heap follows a full collection. */
-  private static long liveHeapMegabytes(RunnelProcess runnel) throws IOException {
+  static long liveHeapMegabytes(RunnelProcess runnel) throws IOException {
     Process jcmd =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),

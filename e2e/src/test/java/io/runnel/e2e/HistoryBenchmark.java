@@ -12,6 +12,7 @@ import io.runnel.cli.broker.EmbeddedBroker;
 import io.runnel.cli.config.Config;
 import io.runnel.scaler.NotReadyException;
 import io.runnel.scaler.Scaler;
+import io.runnel.schemas.Timing;
 import io.runnel.schemas.event.Checkpoint;
 import io.runnel.schemas.event.Drain;
 import io.runnel.schemas.event.Event;
@@ -326,7 +327,7 @@ class HistoryBenchmark {
             Scaler.start(
                 log,
                 bed.own(new EventWriter(log)),
-                Map.of(SimulatedLog.FLEET, Settings.DEFAULTS),
+                Map.of(SimulatedLog.FLEET, new Settings(Timing.DEFAULTS, false, 2 * LIVE_JOBS)),
                 scratch.resolve(log.settings().topicPrefix()),
                 new SimpleMeterRegistry(),
                 Throwable::printStackTrace));

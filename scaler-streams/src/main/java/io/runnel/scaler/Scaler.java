@@ -193,7 +193,7 @@ public final class Scaler implements AutoCloseable {
 
   /** Reads the gauges from the stores. Call it before a scrape. */
   public void refreshMetrics() {
-    metrics.refresh(this::view, progress);
+    metrics.refresh(this::view, progress::lag);
   }
 
   private FleetView stored(String fleet) {

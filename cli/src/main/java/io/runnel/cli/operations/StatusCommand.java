@@ -222,6 +222,12 @@ public final class StatusCommand extends ClientCommand {
                   table.row(r.status(), r.count(), Console.age(r.at(), now) + " ago", r.message()));
       table.print("  ");
     }
+    if (fleet.jobLimit() != null && fleet.jobLimit().overflow() > 0) {
+      console.blank();
+      console.line(
+          Console.count(fleet.jobLimit().overflow(), "job")
+              + " in the overflow, and not counted above. runnel doctor says what to do.");
+    }
     if (fleet.setAside() > 0) {
       console.blank();
       console.line(

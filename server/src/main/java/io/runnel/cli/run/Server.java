@@ -317,7 +317,7 @@ public final class Server implements AutoCloseable {
         .collect(
             Collectors.toMap(
                 FleetConfig::name,
-                fleet -> new Settings(plan.config().timing(), fleet.credentials() != null)));
+                fleet -> fleet.settings(plan.config().timing(), plan.config().fleets().size())));
   }
 
   private List<ServedFleet> served() {
