@@ -57,6 +57,7 @@ final class FleetProcessor
   private final HeapWatch heap;
   private @Nullable TaskStores stores;
   private @Nullable Members members;
+  private @Nullable Commits commits;
   private @Nullable Alarm alarm;
 
   private record Alarm(long at, Cancellable punctuation) {}
@@ -83,6 +84,7 @@ final class FleetProcessor
     super.init(context);
     stores = new TaskStores(context, salvages.apply(context.taskId().partition()));
     members = new Members(context.getStateStore(Store.POOLS.storeName()));
+    commits = new Commits(context);
     deciders.clear();
     stores
         .load()
@@ -158,6 +160,7 @@ final class FleetProcessor
     }
     step.requests()
         .forEach(request -> send(Topic.REQUESTS, fleet, Wire.REQUEST.encode(request), step));
+    requireNonNull(commits).after(step);
     observer.accept(fleet, step);
     heap.look(fleet, decider);
     setAlarm(fleet, decider);
