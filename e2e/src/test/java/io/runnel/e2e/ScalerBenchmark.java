@@ -1,11 +1,13 @@
 package io.runnel.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.runnel.cli.broker.EmbeddedBroker;
 import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.Upgrade;
+import io.runnel.schemas.log.FleetFormat;
 import io.runnel.schemas.log.KafkaSettings;
 import io.runnel.schemas.log.Log;
 import io.runnel.schemas.log.Topic;
@@ -21,6 +23,8 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -39,6 +43,10 @@ class ScalerBenchmark {
   private static final int EVENTS = Integer.getInteger("runnel.events", 900_000);
   private static final int ROUNDS = Integer.getInteger("runnel.rounds", 3);
   private static final int WARM_UP = EVENTS / 2;
+
+  /** What this build's ingest puts on each event. */
+  private static final List<Header> READS =
+      List.of(new RecordHeader(FleetFormat.HEADER, Integer.toString(Wire.FORMAT).getBytes(UTF_8)));
 
   @RegisterExtension final Testbed bed = new Testbed();
 
@@ -66,8 +74,9 @@ class ScalerBenchmark {
     List<Double> released = new ArrayList<>();
     List<Double> today = new ArrayList<>();
     for (int round = 1; round <= ROUNDS; round++) {
-      released.add(scale("release-" + round, config, oldest, RunnelProcess::startReleased));
-      today.add(scale("build-" + round, config, newest, RunnelProcess::start));
+      released.add(
+          scale("release-" + round, config, oldest, List.of(), RunnelProcess::startReleased));
+      today.add(scale("build-" + round, config, newest, READS, RunnelProcess::start));
     }
     double base = Figures.percentile(released, 50);
     double scaler = Figures.percentile(today, 50);
@@ -79,30 +88,36 @@ class ScalerBenchmark {
         scaler / base);
 
     try (EmbeddedBroker broker = EmbeddedBroker.start(bed.dir().resolve("copy-kafka"))) {
-      Log log = fill(broker, newest);
+      Log log = fill(broker, newest, READS);
       // A copy is over so soon that it needs a whole pass to warm up.
       double unused = copy(log, "warm-up");
       Figures.print("copy topology: %,.0f events/s", copy(log, "copy"));
     }
   }
 
-  private Log fill(EmbeddedBroker broker, List<byte[]> events) {
+  private Log fill(EmbeddedBroker broker, List<byte[]> events, List<Header> headers) {
     Log log = Log.create(KafkaSettings.of(broker.bootstrapServers(), bed.topicPrefix()));
     String topic = log.settings().name(Topic.EVENTS);
     try (var producer = log.producer()) {
       for (byte[] event : events) {
         var unused =
-            producer.send(new ProducerRecord<>(topic, log.partitionOf("cloud"), "cloud", event));
+            producer.send(
+                new ProducerRecord<>(topic, log.partitionOf("cloud"), "cloud", event, headers));
       }
     }
     return log;
   }
 
-  private double scale(String name, Path config, List<byte[]> events, Consumer<RunnelProcess> start)
+  private double scale(
+      String name,
+      Path config,
+      List<byte[]> events,
+      List<Header> headers,
+      Consumer<RunnelProcess> start)
       throws IOException, InterruptedException {
     try (EmbeddedBroker broker = EmbeddedBroker.start(bed.dir().resolve(name + "-kafka"));
         RunnelProcess scaler = bed.process(name, config)) {
-      fill(broker, events);
+      fill(broker, events, headers);
       start.accept(scaler.with("--kafka", broker.bootstrapServers()).roles("scaler").asShipped());
       await()
           .ignoreExceptions()

@@ -51,7 +51,7 @@ final class TaskStores {
               if (entry != null) {
                 fleets
                     .computeIfAbsent(Store.fleetOf(record.key), fleet -> new ArrayList<>())
-                    .add(entry);
+                    .add(entry instanceof Job job ? job.withFacts(job.facts().interned()) : entry);
               }
             });
       }

@@ -42,4 +42,27 @@ public record JobFacts(
         createdAt,
         null);
   }
+
+  /**
+   * The same, for keeping: copies of the texts that jobs repeat would be half of a backlog's heap.
+   */
+  @Internal
+  public JobFacts interned() {
+    return new JobFacts(
+        name.intern(),
+        intern(workflow),
+        intern(branch),
+        runId,
+        runAttempt,
+        repository.intern(),
+        publicRepository,
+        intern(enterprise),
+        List.of(labels.stream().map(String::intern).toArray(String[]::new)),
+        createdAt,
+        commit);
+  }
+
+  private static @Nullable String intern(@Nullable String text) {
+    return text == null ? null : text.intern();
+  }
 }

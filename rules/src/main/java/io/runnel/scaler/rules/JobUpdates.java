@@ -205,7 +205,7 @@ final class JobUpdates {
   static Job unplaced(Turn turn, JobUpdate update, @Nullable FinishedJob overturned) {
     return new Job(
         update.jobId(),
-        update.facts(),
+        update.facts().interned(),
         new Standing(
             JobState.WAITING,
             Reason.AWAITING_APPROVAL,

@@ -23,6 +23,9 @@ final class RunnerNames {
   private final Map<String, SortedMap<PoolId, Pattern>> byPrefix = new HashMap<>();
   private final Map<String, SortedMap<Long, Job>> running = new HashMap<>();
 
+  /** No pool has ever had a longer one. */
+  private int longestPrefix;
+
   List<PoolId> reportedIn(String runner) {
     return List.copyOf(reported.getOrDefault(runner, Collections.emptySortedSet()));
   }
@@ -30,7 +33,7 @@ final class RunnerNames {
   /** The pools whose runners are named like this, the longest prefix first. */
   List<PoolId> namedLike(String runner) {
     List<PoolId> pools = new ArrayList<>();
-    for (int length = runner.length(); length > 0; length--) {
+    for (int length = Math.min(runner.length(), longestPrefix); length > 0; length--) {
       SortedMap<PoolId, Pattern> candidates = byPrefix.get(runner.substring(0, length));
       if (candidates != null) {
         String rest = runner.substring(length);
@@ -80,6 +83,7 @@ final class RunnerNames {
     if (after != null) {
       PoolSpec.Runners runners = after.spec().runners();
       Pattern suffix = Pattern.compile(runners.nameSuffix());
+      longestPrefix = Math.max(longestPrefix, runners.namePrefix().length());
       byPrefix
           .computeIfAbsent(runners.namePrefix(), prefix -> new TreeMap<>())
           .put(after.id(), suffix);

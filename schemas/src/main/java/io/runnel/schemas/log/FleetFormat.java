@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.wire.Wire;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -26,11 +27,12 @@ public record FleetFormat(int format, String waitingFor) {
   public static final String HEADER = "runnel.format";
 
   private static final String WAITING_HEADER = "runnel.waiting";
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,4}");
 
   /** 0 if the header is missing, as it is from all that 0.1.0 writes. */
   public static int numberIn(Headers headers) {
     String number = text(headers, HEADER);
-    return number.matches("\\d{1,4}") ? Integer.parseInt(number) : 0;
+    return NUMBER.matcher(number).matches() ? Integer.parseInt(number) : 0;
   }
 
   /** A later release's format is no use to this one. */

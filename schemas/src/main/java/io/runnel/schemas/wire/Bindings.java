@@ -40,11 +40,6 @@ import org.jspecify.annotations.Nullable;
 final class Bindings {
   private static final String NAMESPACE = "io.runnel";
 
-  /**
-   * Short texts that were lately read. Threads may race for a slot, since a String is immutable.
-   */
-  private static final @Nullable String[] LATELY_READ = new String[4096];
-
   private final Map<Class<?>, Binding> known = new HashMap<>();
 
   private final int format;
@@ -85,7 +80,7 @@ final class Bindings {
         String.class,
         Schema.create(Schema.Type.STRING),
         (v, out) -> out.writeString(v),
-        in -> shared(in.readString()));
+        Decoder::readString);
     plain(
         byte[].class,
         Schema.create(Schema.Type.BYTES),
@@ -319,20 +314,6 @@ final class Bindings {
             schema, (value, out) -> writer.write(type.cast(requireNonNull(value)), out), reader);
     known.put(type, binding);
     return binding;
-  }
-
-  /** Jobs repeat their repositories and labels, whose copies would be half of a backlog's heap. */
-  private static String shared(String text) {
-    if (text.length() > 100) {
-      return text;
-    }
-    int slot = text.hashCode() & (LATELY_READ.length - 1);
-    String earlier = LATELY_READ[slot];
-    if (text.equals(earlier)) {
-      return earlier;
-    }
-    LATELY_READ[slot] = text;
-    return text;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Avro allocates one of the exact size.
