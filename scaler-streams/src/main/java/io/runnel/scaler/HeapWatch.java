@@ -19,7 +19,9 @@ import org.slf4j.LoggerFactory;
  */
 final class HeapWatch {
   private static final Logger LOG = LoggerFactory.getLogger(Scaler.class);
-  private static final long BYTES_PER_JOB = 800;
+
+  /** A job takes 750, and more while a leap of the clock copies them all. */
+  private static final long BYTES_PER_JOB = 1_100;
 
   /** What the broker and the other roles need. */
   private static final long RESERVE = 80L << 20;
