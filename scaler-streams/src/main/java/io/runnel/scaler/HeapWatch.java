@@ -41,10 +41,11 @@ final class HeapWatch {
   void count(String fleet, int held) {
     long all = total.addAndGet(held - Objects.requireNonNullElse(jobs.put(fleet, held), 0));
     if (all > mostJobs) {
-      throw new LogException(
+      String message =
           "The scaler holds %d jobs, %d of them of the fleet %s, and its heap has room for no more. Nothing is lost. Start it with -Xmx%dm or more in JAVA_OPTS, and raise the memory limit with it."
-              .formatted(all, held, fleet, (RESERVE + 2 * all * BYTES_PER_JOB) >> 20),
-          null);
+              .formatted(all, held, fleet, (RESERVE + 2 * all * BYTES_PER_JOB) >> 20);
+      LOG.error(message); // Streams buries it under exceptions of its own.
+      throw new LogException(message, null);
     }
   }
 
