@@ -56,8 +56,8 @@ class ArcBenchmark {
   /** As long as GitHub holds a poll, so that each set's poll ends once. */
   private static final int IDLE_SECONDS = 50;
 
-  /** Longer than Runnel waits to merge changes into one status or Event. */
-  private static final Duration LONG = ofSeconds(17);
+  /** Runnel holds a status back for less than this, and an Event for less than twice this. */
+  private static final Duration LONG = ofSeconds(35);
 
   /** At five a second, three of the periods for which ARC's webhook server gathers webhooks. */
   private static final int WEBHOOKS = 45;
@@ -199,11 +199,24 @@ class ArcBenchmark {
       await().atMost(ofMinutes(2)).until(() -> nothingIsLeft(bout));
       times.add(millis(assigned.plus(Bout.GITHUB_CALL), audit.podsCreated().get(earlier)));
       Thread.sleep(pause.toMillis());
+      if (i == jobs - 1) {
+        printWritesSince(assigned, audit);
+      }
     }
     Figures.print(
         "  to the pod: p50 %.1f ms, of %s",
         Figures.median(times), times.stream().map(Math::round).toList());
     return new Singles(Figures.median(times), writesForEach(jobs, audit));
+  }
+
+  private static void printWritesSince(Instant assigned, AuditLog audit) throws IOException {
+    Figures.print(
+        "  the last job's writes, in ms after its assignment: %s",
+        audit.writes().stream()
+            .filter(ArcBenchmark::isTheContenders)
+            .filter(write -> write.answeredAt().isAfter(assigned))
+            .map(write -> Math.round(millis(assigned, write.answeredAt())) + " " + write.kind())
+            .toList());
   }
 
   private boolean nothingIsLeft(Bout bout) {
@@ -305,10 +318,7 @@ class ArcBenchmark {
   private static double writesForEach(int jobs, AuditLog audit) throws IOException {
     Map<Boolean, List<Write>> byLease =
         audit.writes().stream()
-            .filter(
-                write ->
-                    write.writer() == Writer.CONTENDER
-                        || write.writer() == Writer.GARBAGE_COLLECTOR)
+            .filter(ArcBenchmark::isTheContenders)
             .collect(partitioningBy(write -> write.resource().equals("leases")));
     List<Write> counted = byLease.get(false);
     double each = (double) counted.size() / jobs;
@@ -318,6 +328,10 @@ class ArcBenchmark {
         .collect(groupingBy(Write::kind, TreeMap::new, counting()))
         .forEach((kind, count) -> Figures.print("  %6.2f %s", (double) count / jobs, kind));
     return each;
+  }
+
+  private static boolean isTheContenders(Write write) {
+    return write.writer() == Writer.CONTENDER || write.writer() == Writer.GARBAGE_COLLECTOR;
   }
 
   /** RSS counts a page for each process that maps it, and PSS divides it among them. */

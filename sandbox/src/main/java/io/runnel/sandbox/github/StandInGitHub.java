@@ -147,6 +147,9 @@ public final class StandInGitHub implements AutoCloseable {
   }
 
   private void announce(Job job) {
+    if (hooks.isEmpty()) {
+      return;
+    }
     Repository repository = accounts.repository(job.spec().repository());
     Notice notice = payloads.workflowJob(job);
     hooks.stream()
