@@ -15,4 +15,9 @@ public final class Wildcard {
         Stream.of(name.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining("[^/]*")),
         Pattern.CASE_INSENSITIVE);
   }
+
+  /** The name is owner/name, or an owner for all of its repositories. */
+  public static boolean covers(String name, String repository) {
+    return of(name.contains("/") ? name : name + "/*").matcher(repository).matches();
+  }
 }

@@ -33,10 +33,7 @@ final class Login {
 
   /** As the configuration spells it, in lower case. */
   static String ownerOf(Scope scope) {
-    return (scope.kind() == Scope.Kind.ENTERPRISE
-            ? "enterprises/" + scope.name()
-            : scope.name().split("/", 2)[0])
-        .toLowerCase(Locale.ROOT);
+    return scope.owner().toLowerCase(Locale.ROOT);
   }
 
   boolean isApp() {

@@ -12,6 +12,12 @@ public record Scope(
     ENTERPRISE
   }
 
+  /** As the configuration spells it: acme, or enterprises/acme-inc. */
+  @Internal
+  public String owner() {
+    return kind == Kind.ENTERPRISE ? "enterprises/" + name : name.split("/", 2)[0];
+  }
+
   @Override
   public String toString() {
     return kind.name().toLowerCase(Locale.ROOT) + " " + name;

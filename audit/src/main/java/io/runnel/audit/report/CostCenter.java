@@ -12,8 +12,6 @@ import java.util.List;
 @Internal
 public record CostCenter(String name, List<String> repositories) {
   boolean paysFor(String repository) {
-    return repositories.stream()
-        .map(given -> given.contains("/") ? given : given + "/*")
-        .anyMatch(name -> Wildcard.of(name).matcher(repository).matches());
+    return repositories.stream().anyMatch(name -> Wildcard.covers(name, repository));
   }
 }

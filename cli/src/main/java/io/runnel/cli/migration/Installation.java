@@ -126,7 +126,7 @@ final class Installation {
       if (credential == null) {
         continue;
       }
-      String owner = scope == null ? null : owner(scope);
+      String owner = scope == null ? null : scope.owner();
       Needs.Credential earlier =
           owner == null ? null : byOwner.putIfAbsent(owner.toLowerCase(Locale.ROOT), credential);
       if (own == null) {
@@ -149,12 +149,6 @@ final class Installation {
             .add(owner);
       }
     }
-  }
-
-  private static String owner(Scope scope) {
-    return scope.kind() == Scope.Kind.ENTERPRISE
-        ? "enterprises/" + scope.name()
-        : scope.name().split("/", 2)[0];
   }
 
   private ObjectNode login(Needs.Credential credential, @Nullable Scope scope) {

@@ -41,7 +41,7 @@ public final class JobWait {
   }
 
   /** The first rules counted by the log's clock, and what was reported of their time stays so. */
-  public static boolean isByGitHubsClock(int rulesVersion) {
+  private static boolean isByGitHubsClock(int rulesVersion) {
     return rulesVersion > 1;
   }
 

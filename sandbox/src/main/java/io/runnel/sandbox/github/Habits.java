@@ -61,12 +61,12 @@ public final class Habits {
   }
 
   /** When an assignment that no runner took is cancelled and made anew, three times at most. */
-  public void reassignAfter(Duration lifetime) {
+  void reassignAfter(Duration lifetime) {
     assignmentLifetime = lifetime;
   }
 
   /** Whether the new assignment is told of before the end of the old one. */
-  public void reassignBeforeCancelling(boolean on) {
+  void reassignBeforeCancelling(boolean on) {
     reassignsFirst = on;
   }
 
@@ -76,22 +76,22 @@ public final class Habits {
   }
 
   /** Whether a job that queues while a set's capacity is 0 never reaches it, or merely waits. */
-  public void strandJobsQueuedAtZeroCapacity(boolean on) {
+  void strandJobsQueuedAtZeroCapacity(boolean on) {
     strandsAtZero = on;
   }
 
   /** Whether the waiting jobs of a deleted set reach no other set, or are assigned anew. */
-  public void strandJobsOfDeletedSets(boolean on) {
+  void strandJobsOfDeletedSets(boolean on) {
     strandsWithSet = on;
   }
 
   /** Whether a set gets no job until it has a runner. */
-  public void skipSetsWithoutRunners(boolean on) {
+  void skipSetsWithoutRunners(boolean on) {
     skipsEmptySets = on;
   }
 
   /** Whether a classic runner can take a job that is assigned, which ends the assignment. */
-  public void letClassicRunnersTakeAssignedJobs(boolean on) {
+  void letClassicRunnersTakeAssignedJobs(boolean on) {
     sharesAssigned = on;
   }
 

@@ -76,14 +76,14 @@ public final class ScaleSets {
   }
 
   /** Cancels the assignment of a job that no runner has taken, and makes another. */
-  public void reassign(long job) {
+  void reassign(long job) {
     synchronized (lock) {
       assignments.reassign(job);
     }
   }
 
   /** Tells a job's set that it has ended so, whether that is true, false or long known. */
-  public void claimCompleted(long job, String result) {
+  void claimCompleted(long job, String result) {
     synchronized (lock) {
       assignments.claimCompleted(job, result);
     }

@@ -43,7 +43,7 @@ public enum Topic {
   }
 
   /** The keys of the settings that only save time or space, and that a broker may refuse. */
-  public Set<String> tuning() {
+  Set<String> tuning() {
     return switch (this) {
       case EVENTS, DECISIONS -> Set.of();
       case COMMANDS, CURSORS -> WantedTopic.SEGMENTS;

@@ -1,6 +1,7 @@
 package io.runnel.schemas.state;
 
 import io.runnel.schemas.Doc;
+import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Reason;
@@ -39,6 +40,12 @@ public record Pool(
 
   public PoolSpec spec() {
     return report.spec();
+  }
+
+  /** What its actuator reports, or else what it is still capped for. */
+  @Internal
+  public @Nullable Trouble trouble() {
+    return report.trouble() == null && cap != null ? cap.cause() : report.trouble();
   }
 
   public Pool withCap(@Nullable Cap changed) {

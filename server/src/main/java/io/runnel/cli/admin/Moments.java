@@ -82,7 +82,7 @@ final class Moments {
   }
 
   private static Moment.PoolSize size(Pool pool, Viewer viewer) {
-    PoolInfo info = PoolInfo.of("", List.of(pool), List.of()).get(0);
+    PoolInfo info = PoolInfo.of("", List.of(pool), List.of(), viewer.seesAll()).get(0);
     Size size = pool.sizing().size();
     return new Moment.PoolSize(
         pool.id().toString(),
@@ -93,6 +93,6 @@ final class Moments {
         size.idle(),
         size.available(),
         pool.sizing().reason(),
-        (viewer.seesAll() ? info : info.withoutQuotes()).message());
+        info.message());
   }
 }

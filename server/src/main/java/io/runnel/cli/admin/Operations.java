@@ -81,9 +81,10 @@ final class Operations {
     List<PoolInfo> pools = new ArrayList<>();
     for (String fleet : fleets) {
       FleetView view = backend.scaler().view(fleet);
-      pools.addAll(PoolInfo.of(fleet, viewer.pools(view.pools()), view.clusters()));
+      pools.addAll(
+          PoolInfo.of(fleet, viewer.pools(view.pools()), view.clusters(), viewer.seesAll()));
     }
-    return viewer.seesAll() ? pools : pools.stream().map(PoolInfo::withoutQuotes).toList();
+    return pools;
   }
 
   private PoolRunners runners(String fleet, Call call) {

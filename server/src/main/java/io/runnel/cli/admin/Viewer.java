@@ -31,9 +31,7 @@ record Viewer(boolean isAdmin, List<String> repositories) {
   boolean sees(@Nullable String repository) {
     return seesAll()
         || (repository != null
-            && repositories.stream()
-                .anyMatch(
-                    given -> matches(given.contains("/") ? given : given + "/*", repository)));
+            && repositories.stream().anyMatch(given -> Wildcard.covers(given, repository)));
   }
 
   /** A pool is seen by those whose jobs it could take. */

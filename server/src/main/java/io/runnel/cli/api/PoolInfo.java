@@ -106,51 +106,29 @@ public record PoolInfo(
   /** A fleet's pools in the order of their ids. */
   public static List<PoolInfo> of(
       String fleet, Collection<Pool> pools, Collection<Cluster> clusters) {
+    return of(fleet, pools, clusters, true);
+  }
+
+  /** A reader gets no quotes, since a shared pool's pods and GitHub may name any repository. */
+  @Internal
+  public static List<PoolInfo> of(
+      String fleet, Collection<Pool> pools, Collection<Cluster> clusters, boolean quotes) {
     Set<String> drained =
         clusters.stream().filter(Cluster::drained).map(Cluster::name).collect(Collectors.toSet());
     return pools.stream()
         .sorted(Comparator.comparing(Pool::id))
-        .map(pool -> of(fleet, pool, drained.contains(pool.id().cluster())))
+        .map(pool -> of(fleet, pool, drained.contains(pool.id().cluster()), quotes))
         .toList();
   }
 
-  /** What a shared pool's pods and GitHub said of it may quote any repository. */
-  @Internal
-  public PoolInfo withoutQuotes() {
-    Trouble plain =
-        trouble == null ? null : new Trouble(trouble.reason(), Waiting.because(trouble.reason()));
-    return new PoolInfo(
-        fleet,
-        id,
-        cluster,
-        namespace,
-        name,
-        desired,
-        observed,
-        reserved,
-        running,
-        available,
-        idle,
-        minRunners,
-        maxRunners,
-        minIdle,
-        target,
-        scope,
-        group,
-        labels,
-        reason,
-        plain == null ? message : plain.message(),
-        plain,
-        drainedBy,
-        scaleSet);
-  }
-
-  private static PoolInfo of(String fleet, Pool pool, boolean clusterDrained) {
+  private static PoolInfo of(String fleet, Pool pool, boolean clusterDrained, boolean quotes) {
     PoolSpec spec = pool.spec();
     Size size = pool.sizing().size();
-    Trouble trouble = pool.report().trouble();
-    if (trouble == null && pool.cap() != null) {
-      trouble = pool.cap().cause();
+    Trouble trouble = pool.trouble();
+    String message = pool.sizing().message();
+    if (trouble != null && !quotes) {
+      message = Waiting.because(trouble.reason());
+      trouble = new Trouble(trouble.reason(), message);
     }
     List<DrainedBy> drainedBy = new ArrayList<>();
     if (pool.drained()) {
@@ -182,7 +160,7 @@ public record PoolInfo(
         spec.group(),
         spec.labels(),
         pool.sizing().reason(),
-        pool.sizing().message(),
+        message,
         trouble,
         drainedBy,
         Objects.toString(spec.set(), null));

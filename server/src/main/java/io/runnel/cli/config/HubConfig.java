@@ -3,7 +3,6 @@ package io.runnel.cli.config;
 import io.runnel.actuator.yaml.Node;
 import io.runnel.actuator.yaml.Problem;
 import io.runnel.schemas.Internal;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -53,10 +53,7 @@ final class WaitNotice {
               ? "It starts when one has room."
               : Waiting.because(reason));
     }
-    Trouble trouble =
-        pool.report().trouble() == null && pool.cap() != null
-            ? pool.cap().cause()
-            : pool.report().trouble();
+    Trouble trouble = pool.trouble();
     return "It has a place in the pool "
         + code(pool.id().name())
         + ". "

@@ -13,7 +13,6 @@ import io.runnel.schemas.event.SetMessage.Statistics;
 import io.runnel.schemas.event.SetMessage.Step;
 import io.runnel.schemas.event.SetSession;
 import java.time.Duration;
-import java.util.*;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
