@@ -67,6 +67,7 @@ final class StreamsSettings {
             replicas >= 3 ? "2" : "1")
         .forEach(config::putIfAbsent);
     config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, Log.COMPRESSION);
+    config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     config.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 2_000);
     config.putIfAbsent(
         StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Changelogs.SEGMENT_BYTES);

@@ -90,6 +90,8 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
                 ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 3_000,
                 ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 7_500));
     config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, COMPRESSION);
+    // A broker takes a connection's requests in turn, so what waits is better off in one batch.
+    config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     return new KafkaProducer<>(config, new StringSerializer(), framing.serializer());
   }
 
