@@ -211,7 +211,7 @@ final class JobUpdates {
             Reason.AWAITING_APPROVAL,
             null,
             null,
-            JobWait.start(update.facts(), turn.now),
+            Overflow.queuedAt(turn, update, overturned),
             turn.now),
         new Evidence(
             overturned == null ? List.of() : overturned.deliveries(),

@@ -2,7 +2,6 @@ package io.runnel.scaler.rules;
 
 import io.runnel.schemas.JobFacts;
 import io.runnel.schemas.JobState;
-import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
 import io.runnel.schemas.decision.Change.Considered;
 import io.runnel.schemas.state.Groups;
@@ -43,11 +42,10 @@ final class Lanes {
   }
 
   /** Makes no lane, since the job may never join one. */
-  @Nullable PoolId firstMatching(Job job) {
+  List<PoolLoad> wouldMatch(Job job) {
     Demand demand = Demand.of(job);
     Lane lane = lanes.get(demand);
-    return (lane == null ? new Lane(demand) : lane)
-        .matching.stream().findFirst().map(PoolLoad::id).orElse(null);
+    return (lane == null ? new Lane(demand) : lane).matching;
   }
 
   /** The pools that come nearest to matching, with what keeps each from it. */

@@ -10,6 +10,7 @@ import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.OverflowLine;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,7 @@ final class Overflow {
       return false;
     }
     Job job = JobUpdates.unplaced(turn, update, known);
-    PoolId pool = update.status() == Status.QUEUED ? state.lanes().firstMatching(job) : null;
+    PoolId pool = update.status() == Status.QUEUED ? quickestPool(state, job) : null;
     OverflowLine line = (OverflowLine) state.entry(OverflowLine.key(pool));
     if (line == null && hasRoom(state, pool)) {
       return false;
@@ -65,21 +66,51 @@ final class Overflow {
               ? null
               : turn.state.finished(place.otherId(), turn.now);
       if (job != null && job.deferred() != null) {
+        // If a rule throws, this job is set aside, and none of those that this turn took before it.
+        turn.woken.add(job.key());
+        turn.workOn(job);
         count(turn.state, -1);
         SameJobs.join(turn, job.deferred());
         JobUpdates.decide(turn, job.deferred());
       }
-      if (line.first() + 1 < line.next()) {
-        turn.state.put(new OverflowLine(line.pool(), line.first() + 1, line.next()));
-      } else {
-        turn.state.remove(line);
-      }
-      if (turn.state.lines().isEmpty()) {
-        // Jobs that were forgotten in the overflow are still counted.
-        turn.state.put(turn.state.fleet().withOverflow(0));
-      }
+      advance(turn.state, line);
       Placement.settle(turn);
     }
+  }
+
+  static void advance(FleetState state, OverflowLine line) {
+    if (line.first() + 1 < line.next()) {
+      state.put(new OverflowLine(line.pool(), line.first() + 1, line.next()));
+    } else {
+      state.remove(line);
+    }
+    if (state.lines().isEmpty()) {
+      // Jobs that were forgotten in the overflow are still counted.
+      state.put(state.fleet().withOverflow(0));
+    }
+  }
+
+  /** Ends the job if it is in the overflow, so that its line passes over its place. */
+  static void drop(Turn turn, long id) {
+    FinishedJob job = turn.state.finished(id, turn.now);
+    if (job != null && job.deferred() != null) {
+      turn.state.put(
+          new FinishedJob(id, JobState.EXPIRED, Reason.SET_ASIDE, null, List.of(), job.moments()));
+      count(turn.state, -1);
+    }
+  }
+
+  /** When the wait began of a job that is not in memory: at its approval, if that found it here. */
+  static Instant queuedAt(Turn turn, JobUpdate update, @Nullable FinishedJob known) {
+    if (known != null && known.deferred() != null && update.status() != Status.WAITING) {
+      if (known.state() == JobState.WAITING) {
+        return turn.now;
+      } else if (known.moments().size() > 1) {
+        // Only an approval defers a job a second time.
+        return known.lastHeardAt();
+      }
+    }
+    return JobWait.start(update.facts(), turn.now);
   }
 
   static @Nullable OverflowLine nextWithRoom(FleetState state) {
@@ -89,6 +120,22 @@ final class Overflow {
       }
     }
     return null;
+  }
+
+  /** Among equals, the first by id. */
+  private static @Nullable PoolId quickestPool(FleetState state, Job job) {
+    return state.lanes().wouldMatch(job).stream()
+        .map(PoolLoad::id)
+        .min(
+            Comparator.<PoolId>comparingLong(pool -> lengthOfLine(state, pool))
+                .thenComparing(pool -> !hasRoom(state, pool)))
+        .orElse(null);
+  }
+
+  private static long lengthOfLine(FleetState state, PoolId pool) {
+    return state.entry(OverflowLine.key(pool)) instanceof OverflowLine line
+        ? line.next() - line.first()
+        : 0;
   }
 
   /** The last fifth of the limit is kept for pools that would soon run out of work. */

@@ -20,6 +20,7 @@ import io.runnel.schemas.state.Cluster;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Groups;
 import io.runnel.schemas.state.Job;
+import io.runnel.schemas.state.OverflowLine;
 import io.runnel.schemas.state.Pool;
 import io.runnel.schemas.state.Rerun;
 import io.runnel.schemas.state.Runner;
@@ -101,9 +102,13 @@ final class Rules {
     } else if (entry instanceof Cluster cluster) {
       // Its pools need it.
       turn.state.put(cluster.with(Cluster.Liveness.SILENT, cluster.heardAt()));
+    } else if (entry instanceof OverflowLine line) {
+      Overflow.advance(turn.state, line);
     } else if (entry != null) {
       turn.state.remove(entry);
       turn.touch(entry instanceof Job job ? job.pool() : null);
+    } else if (key.startsWith("job/")) {
+      Overflow.drop(turn, Long.parseLong(key.substring("job/".length())));
     }
   }
 

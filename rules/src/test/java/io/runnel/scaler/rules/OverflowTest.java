@@ -10,12 +10,14 @@ import io.runnel.schemas.event.Event;
 import io.runnel.schemas.event.JobUpdate;
 import io.runnel.schemas.event.JobUpdate.Status;
 import io.runnel.schemas.event.Settings;
+import io.runnel.schemas.state.FinishedJob;
 import io.runnel.schemas.state.Fleet;
 import io.runnel.schemas.state.Job;
 import io.runnel.schemas.state.OverflowLine;
 import io.runnel.schemas.state.Stored;
 import io.runnel.schemas.wire.Wire;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -118,6 +120,81 @@ class OverflowTest {
     assertThat(fleet.send(event).last("job-8").reason()).isEqualTo(Reason.POOLS_FULL);
     assertThat(step.decisions().get(0).bytes())
         .isEqualTo(fleet.decisions.get(fleet.decisions.size() - 1));
+  }
+
+  @Test
+  void aWaitStartsAtTheApprovalWhetherOrNotTheJobIsDeferredAgain() {
+    Scenario fleet =
+        flooded(8)
+            .describe("gpu", "acme/app", List.of("gpu"))
+            .describe("small", "acme/app", List.of("small"));
+    Instant approved = fleet.waiting("gpu").waiting("small").after(Duration.ofHours(23)).now;
+    fleet.queued("gpu").queued("small");
+    assertThat(fleet.last("small").reason()).isEqualTo(Reason.OVERFLOW);
+
+    fleet
+        .after(Duration.ofHours(2))
+        .expectJob("gpu", JobState.RESERVED)
+        .expectJob("small", JobState.RESERVED);
+    assertThat(
+            fleet.stored().stream()
+                .filter(Job.class::isInstance)
+                .map(job -> ((Job) job).standing().queuedAt()))
+        .containsExactly(approved, approved);
+  }
+
+  @Test
+  void aJobThatAlsoFitsAnotherPoolDoesNotWaitBehindTheFlood() {
+    Scenario fleet =
+        new Scenario(
+                Declared.pool("a-big", "big", "any").max(1), Declared.pool("b-small", "any").max(1))
+            .send(new Settings(Timing.DEFAULTS, false, LIMIT));
+    IntStream.range(0, 30).forEach(job -> fleet.queued("job-" + job, "big"));
+    IntStream.range(0, 4).forEach(job -> fleet.queued("any-" + job, "any"));
+    assertThat(fleet.last("any-3").reason()).isEqualTo(Reason.OVERFLOW);
+
+    for (int job = 0; job < 4; job++) {
+      fleet.expectJob("any-" + job, JobState.RESERVED, "b-small").completed("any-" + job, null);
+    }
+  }
+
+  @Test
+  void jobsOnWhichARuleThrowsAreSetAsideAndTheRestOfTheirLineIsServed() {
+    Scenario fleet = flooded(13);
+    breakStored(fleet, "job-9");
+    breakStored(fleet, "job-11");
+    fleet.send(new Settings(Timing.DEFAULTS, false, 100));
+
+    assertThat(fleet.said(Reason.SET_ASIDE))
+        .hasSize(2)
+        .allMatch(it -> it.startsWith("The record job/"));
+    assertThat(List.of("job-8", "job-10", "job-12"))
+        .allMatch(job -> fleet.last(job).reason() == Reason.POOLS_FULL);
+    assertThat(overflow(fleet)).isZero();
+  }
+
+  /** The store gives the job's deferred update back without a status. */
+  private static void breakStored(Scenario fleet, String name) {
+    FinishedJobs store = fleet.finished;
+    FinishedJob sound = store.get(fleet.id(name));
+    JobUpdate broken = fleet.update(name, null, null, JobUpdate.Source.WEBHOOK);
+    fleet.finished =
+        new FinishedJobs() {
+          @Override
+          public FinishedJob get(long id) {
+            FinishedJob job = store.get(id);
+            return sound.equals(job)
+                ? new FinishedJob(
+                    id, job.state(), job.reason(), null, List.of(), job.moments(), 0, broken)
+                : job;
+          }
+
+          @Override
+          public void put(FinishedJob job) {
+            store.put(job);
+          }
+        };
+    fleet.restart(Decider.RULES_VERSION);
   }
 
   private static long held(Scenario fleet) {

@@ -63,7 +63,7 @@ final class Scenario {
   /** Raised when each name stands for a new pod. */
   int generation;
 
-  private final FinishedJobs finished = FinishedJobs.inMemory();
+  FinishedJobs finished = FinishedJobs.inMemory();
   private final Map<String, Stored.Entry> stored = new TreeMap<>();
   private final Map<String, Command.Order> commands = new HashMap<>();
   private final Map<String, Long> ids = new HashMap<>();
