@@ -30,7 +30,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: The {{ $labels.role }} role has stopped at a record in a format newer than it reads.
+          summary: The {{ $labels.role }} role has stopped at a record in a format newer than it reads, or at a full heap.
           runbook: docs/runbook.md#runnelstalled
       # The scaler knows of every set, so this also fires when no ingest runs.
       - alert: RunnelScaleSetSilent

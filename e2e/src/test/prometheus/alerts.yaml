@@ -15,7 +15,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, role: scaler}
             exp_annotations:
-              summary: The scaler role has stopped at a record in a format newer than it reads.
+              summary: The scaler role has stopped at a record in a format newer than it reads, or at a full heap.
               runbook: docs/runbook.md#runnelstalled
       - {alertname: RunnelStalled, eval_time: 16m}
 

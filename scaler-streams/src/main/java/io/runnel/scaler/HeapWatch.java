@@ -1,13 +1,14 @@
 package io.runnel.scaler;
 
 import io.runnel.scaler.rules.Decider;
+import io.runnel.schemas.Finding;
 import io.runnel.schemas.event.Settings;
-import io.runnel.schemas.log.LogException;
 import io.runnel.schemas.state.Fleet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -15,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Warns of a fleet that nears its limit of jobs. Some jobs cannot overflow: running ones, and all
- * in format 1. Before those exhaust the heap, it stops the scaler with the way out.
+ * in format 1. Before those exhaust the heap, it stalls the scaler with the way out.
  */
 final class HeapWatch {
   private static final Logger LOG = LoggerFactory.getLogger(Scaler.class);
@@ -41,12 +42,30 @@ final class HeapWatch {
   void count(String fleet, int held) {
     long all = total.addAndGet(held - Objects.requireNonNullElse(jobs.put(fleet, held), 0));
     if (all > mostJobs) {
-      String message =
-          "The scaler holds %d jobs, %d of them of the fleet %s, and its heap has room for no more. Nothing is lost. Start it with -Xmx%dm or more in JAVA_OPTS, and raise the memory limit with it."
-              .formatted(all, held, fleet, (RESERVE + 2 * all * BYTES_PER_JOB) >> 20);
-      LOG.error(message); // Streams buries it under exceptions of its own.
-      throw new LogException(message, null);
+      throw new Stalled(
+          Finding.fault(
+              "scaler",
+              "The scaler has stalled with %d jobs, %d of them of the fleet %s, since its heap has room for no more. Nothing is lost."
+                  .formatted(all, held, fleet),
+              wayOut(all)));
     }
+  }
+
+  /** Takes the sum of the fleets' limits. */
+  Optional<Finding> checkLimits(long limits) {
+    return limits <= mostJobs
+        ? Optional.empty()
+        : Optional.of(
+            Finding.warning(
+                "scaler",
+                "The fleets' maxJobs add up to %d, but the scaler stalls above the %d jobs that its heap holds."
+                    .formatted(limits, mostJobs),
+                wayOut(limits) + " Or lower maxJobs."));
+  }
+
+  private static String wayOut(long count) {
+    return "Start it with -Xmx%dm or more in JAVA_OPTS, and raise the memory limit with it."
+        .formatted((RESERVE + 2 * count * BYTES_PER_JOB) >> 20);
   }
 
   void forget(String fleet) {

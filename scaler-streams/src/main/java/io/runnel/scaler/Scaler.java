@@ -32,9 +32,12 @@ import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The scaler role: the topology, running, and a view of any fleet. */
 public final class Scaler implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Scaler.class);
   private static final Duration WATCH_PERIOD = Duration.ofMillis(250);
 
   private final Log log;
@@ -43,6 +46,7 @@ public final class Scaler implements AutoCloseable {
   private final Progress progress;
   private final ScalerMetrics metrics;
   private final Upgrades upgrades;
+  private final long jobLimits;
   private final Stalls stalls = new Stalls("scaler");
   private final ScheduledExecutorService watch =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "scaler-watch"));
@@ -55,6 +59,7 @@ public final class Scaler implements AutoCloseable {
       MeterRegistry meters,
       ScalerOptions options) {
     this.log = log;
+    this.jobLimits = fleets.values().stream().mapToLong(Settings::jobLimit).sum();
     this.admin =
         Admin.create(
             log.settings()
@@ -107,12 +112,13 @@ public final class Scaler implements AutoCloseable {
           if (StreamsSettings.isPassing(failure)) {
             return StreamThreadExceptionResponse.REPLACE_THREAD;
           }
-          // A stalled scaler leaves the group to a newer one, and its process stays to say why.
-          Stalled.placeOf(failure)
+          // A stalled scaler leaves the group to a fitter one, and its process stays to say why.
+          Stalled.faultOf(failure)
               .ifPresentOrElse(
-                  place -> scaler.stalls.begin("", place), () -> onFatal.accept(failure));
+                  fault -> scaler.stalls.begin("", fault), () -> onFatal.accept(failure));
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
+    scaler.heapWarning().ifPresent(it -> LOG.warn("{} {}", it.message(), it.fix()));
     scaler.upgrades.noteAge();
     scaler.streams.start();
     for (String fleet : fleets.keySet()) {
@@ -142,7 +148,13 @@ public final class Scaler implements AutoCloseable {
         .anyMatch(task -> task.taskId().partition() == log.partitionOf(fleet));
   }
 
-  /** The record at which this scaler has stopped, if it has. */
+  /** Present if the fleets' limits allow more jobs than the heap holds. */
+  @Internal
+  public Optional<Finding> heapWarning() {
+    return new HeapWatch(Runtime.getRuntime().maxMemory()).checkLimits(jobLimits);
+  }
+
+  /** Why this scaler has stopped, if it has. */
   @Internal
   public Optional<Finding> stall() {
     return stalls.finding();

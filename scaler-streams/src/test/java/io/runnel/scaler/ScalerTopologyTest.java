@@ -243,7 +243,10 @@ class ScalerTopologyTest {
     assertThat(view("cloud").fleet().orElseThrow().setAside()).isEqualTo(1);
 
     assertThatThrownBy(() -> pipe("cloud", later))
-        .satisfies(failure -> assertThat(Stalled.placeOf(failure)).contains("the event 0:3"));
+        .satisfies(
+            failure ->
+                assertThat(Stalled.faultOf(failure).orElseThrow().message())
+                    .contains("the event 0:3"));
     assertThat(view("cloud").fleet().orElseThrow().head().offset()).isEqualTo(2);
   }
 

@@ -8,7 +8,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The records in a later release's format that one role is waiting at. Safe from any thread. */
+/**
+ * What one role is waiting at, such as records in a later release's format. Safe from any thread.
+ */
 @Internal
 public final class Stalls {
   /** A gauge of {@link #gauge}, with the label {@code role}. */
@@ -17,7 +19,7 @@ public final class Stalls {
   private static final Logger LOG = LoggerFactory.getLogger(Stalls.class);
 
   private final String role;
-  private final Map<String, String> places = new ConcurrentSkipListMap<>();
+  private final Map<String, Finding> faults = new ConcurrentSkipListMap<>();
 
   public Stalls(String role) {
     this.role = role;
@@ -25,35 +27,39 @@ public final class Stalls {
 
   /** The place completes "The actuator has stalled at". */
   public void begin(String key, String place) {
-    if (places.put(key, place) == null && places.size() == 1) {
-      finding().ifPresent(fault -> LOG.error("{} {}", fault.message(), fault.fix()));
+    begin(key, atNewerFormat(role, place));
+  }
+
+  public void begin(String key, Finding fault) {
+    if (faults.put(key, fault) == null && faults.size() == 1) {
+      LOG.error("{} {}", fault.message(), fault.fix());
     }
   }
 
   public void end(String key) {
-    places.remove(key);
+    faults.remove(key);
   }
 
   public boolean hasKeyStartingWith(String prefix) {
-    return places.keySet().stream().anyMatch(key -> key.startsWith(prefix));
+    return faults.keySet().stream().anyMatch(key -> key.startsWith(prefix));
   }
 
   public int gauge() {
-    return places.isEmpty() ? 0 : 1;
+    return faults.isEmpty() ? 0 : 1;
   }
 
   public Optional<Finding> finding() {
-    return places.values().stream()
-        .findFirst()
-        .map(
-            place ->
-                Finding.fault(
-                    role,
-                    "The %s has stalled at %s, whose format is newer than this release reads. Nothing is lost."
-                        .formatted(role, place),
-                    "Upgrade this process."
-                        + (role.equals("scaler")
-                            ? " If no Runnel wrote the record, start it with --set-aside PARTITION:OFFSET."
-                            : "")));
+    return faults.values().stream().findFirst();
+  }
+
+  public static Finding atNewerFormat(String role, String place) {
+    return Finding.fault(
+        role,
+        "The %s has stalled at %s, whose format is newer than this release reads. Nothing is lost."
+            .formatted(role, place),
+        "Upgrade this process."
+            + (role.equals("scaler")
+                ? " If no Runnel wrote the record, start it with --set-aside PARTITION:OFFSET."
+                : ""));
   }
 }

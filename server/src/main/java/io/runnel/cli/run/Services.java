@@ -173,7 +173,9 @@ final class Services implements Backend {
     Optional.ofNullable(data).map(DataDirectory::finding).ifPresent(findings::add);
     Optional.ofNullable(history).map(HistoryKeeper::findings).ifPresent(findings::addAll);
     Running roles = running;
-    Optional.ofNullable(roles).map(Running::scaler).flatMap(Scaler::stall).ifPresent(findings::add);
+    Optional<Scaler> scaler = Optional.ofNullable(roles).map(Running::scaler);
+    scaler.flatMap(Scaler::stall).ifPresent(findings::add);
+    scaler.flatMap(Scaler::heapWarning).ifPresent(findings::add);
     for (String fleet : fleets) {
       findings.addAll(Diagnosis.ofPools(requireNonNull(sources.get(fleet)), pools(fleet)));
       Optional.ofNullable(checkRuns.get(fleet)).map(CheckRuns::finding).ifPresent(findings::add);
