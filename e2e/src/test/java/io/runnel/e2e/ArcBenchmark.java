@@ -24,11 +24,9 @@ import io.runnel.sandbox.github.Fate;
 import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -264,7 +262,7 @@ class ArcBenchmark {
     long[] pids = bout.pids();
     assertThat(pids).hasSize(bout.contender == RUNNEL ? 1 : SETS + 1);
     double share = Figures.percentOfACore(IDLE_SECONDS, pids);
-    Idle idle = new Idle(megabytes("Rss", pids), megabytes("Pss", pids), share);
+    Idle idle = new Idle(Figures.megabytes("Rss", pids), Figures.megabytes("Pss", pids), share);
     Figures.print("  RSS %.0f MB, PSS %.0f MB, %.1f%% of a core", idle.rss(), idle.pss(), share);
     return idle;
   }
@@ -332,17 +330,6 @@ class ArcBenchmark {
 
   private static boolean isTheContenders(Write write) {
     return write.writer() == Writer.CONTENDER || write.writer() == Writer.GARBAGE_COLLECTOR;
-  }
-
-  /** RSS counts a page for each process that maps it, and PSS divides it among them. */
-  private static double megabytes(String measure, long... pids) {
-    return Arrays.stream(pids)
-            .mapToObj(pid -> Testbed.read(Path.of("/proc/" + pid + "/smaps_rollup")))
-            .flatMap(String::lines)
-            .filter(line -> line.startsWith(measure + ":"))
-            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-            .sum()
-        / 1024.0;
   }
 
   private static List<String> names(int count) {

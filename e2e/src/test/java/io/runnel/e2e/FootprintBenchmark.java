@@ -22,11 +22,11 @@ class FootprintBenchmark {
   private static final int POOLS = 100;
   private static final int BUSY_POOLS = 10;
   private static final int JOBS = Integer.getInteger("runnel.jobs", 1_000_000);
-  private static final int STAGES = 5;
+
   private static final int EVENTS_AHEAD = 30_000;
 
   /** Seconds until it is ready, and resident megabytes before and after the jobs. */
-  private record Run(double ready, double before, double after, List<Long> liveHeaps) {}
+  private record Run(double ready, double before, double after, double perSecond, long liveHeap) {}
 
   @RegisterExtension final Testbed bed = new Testbed();
 
@@ -60,32 +60,30 @@ class FootprintBenchmark {
       stage.awaitPools(runnel, POOLS);
       double ready = Figures.secondsSince(start);
       double before = Figures.megabytes("Rss", runnel.pid());
-      List<Long> heaps = play(runnel, Log.open(KafkaSettings.of(broker, bed.topicPrefix())));
-      return new Run(ready, before, Figures.megabytes("Rss", runnel.pid()), heaps);
+      start = System.nanoTime();
+      play(runnel, Log.open(KafkaSettings.of(broker, bed.topicPrefix())));
+      double perSecond = 3.0 * JOBS / Figures.secondsSince(start);
+      // Before the live heap, which is found by a collection that no user gets.
+      double after = Figures.megabytes("Rss", runnel.pid());
+      return new Run(ready, before, after, perSecond, liveHeapMegabytes(runnel));
     }
   }
 
   /** The events go straight to the topic, to spare the cores three million requests. */
-  private List<Long> play(RunnelProcess runnel, Log log) throws Exception {
+  private void play(RunnelProcess runnel, Log log) {
     Traffic traffic = new Traffic(BUSY_POOLS, 0, 1_000, 4_000);
     String topic = log.settings().name(Topic.EVENTS);
-    List<Long> heaps = new ArrayList<>();
     try (var producer = log.producer()) {
       for (long sent = 1; sent <= 3L * JOBS; sent++) {
         var unused = producer.send(new ProducerRecord<>(topic, "cloud", traffic.next()));
-        boolean endOfStage = sent % (3L * JOBS / STAGES) == 0;
-        if (endOfStage || sent % EVENTS_AHEAD == 0) {
-          long decided = endOfStage ? sent : sent - EVENTS_AHEAD;
+        if (sent == 3L * JOBS || sent % EVENTS_AHEAD == 0) {
+          long decided = sent == 3L * JOBS ? sent : sent - EVENTS_AHEAD;
           await()
               .pollInterval(Duration.ofMillis(500))
               .until(() -> Replicas.metric(runnel, "runnel_events_total") >= decided);
         }
-        if (endOfStage) {
-          heaps.add(liveHeapMegabytes(runnel));
-        }
       }
     }
-    return heaps;
   }
 
   /** A histogram of the heap follows a full collection. */

@@ -189,7 +189,7 @@ class HistoryBenchmark {
     record Variant(String name, Log log, Traffic traffic, Producer<String, byte[]> producer) {}
     List<Variant> variants = new ArrayList<>();
     for (int hosted : List.of(0, 9)) {
-      for (String compression : List.of("none", Log.COMPRESSION)) {
+      for (String compression : List.of("none", "zstd")) {
         String name = compression + "-" + hosted + "-in-10-hosted";
         Log log =
             Log.create(

@@ -75,8 +75,8 @@ class LatencyBenchmark {
       stage.awaitPools(runnel, POOLS);
       Figures.print("READY %.1f pid %d", Figures.secondsSince(x), runnel.pid());
       Writes.Change webhook = (pool, replicas) -> senders.send(payloads.request(++job, pool));
-      writes.measure(pools, perSecond, after, webhook);
-      var through = writes.measure(pools, perSecond, Integer.getInteger("x.s", seconds), webhook);
+      var through =
+          writes.measure(pools, perSecond, after, Integer.getInteger("x.s", seconds), webhook);
 
       long cpu = Figures.cpuMillis(runnel.pid());
       long start = System.nanoTime();

@@ -41,7 +41,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  */
 class ScalerBenchmark {
   private static final int EVENTS = Integer.getInteger("runnel.events", 900_000);
-  private static final int ROUNDS = Integer.getInteger("runnel.rounds", 3);
+
   private static final int WARM_UP = EVENTS / 2;
 
   /** What this build's ingest puts on each event. */
@@ -73,7 +73,7 @@ class ScalerBenchmark {
 
     List<Double> released = new ArrayList<>();
     List<Double> today = new ArrayList<>();
-    for (int round = 1; round <= ROUNDS; round++) {
+    for (int round = 1; round <= Figures.RUNS; round++) {
       released.add(
           scale("release-" + round, config, oldest, List.of(), RunnelProcess::startReleased));
       today.add(scale("build-" + round, config, newest, READS, RunnelProcess::start));

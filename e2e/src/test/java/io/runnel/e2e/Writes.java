@@ -22,7 +22,7 @@ final class Writes {
     void make(String target, int replicas) throws Exception;
   }
 
-  private record Awaited(int replicas, long due) {}
+  private record Awaited(int replicas, long due, boolean counts) {}
 
   private final Random random = new Random(Testbed.SEED);
   private final Map<String, Queue<Awaited>> awaited = new ConcurrentHashMap<>();
@@ -39,18 +39,27 @@ final class Writes {
     }
   }
 
-  /** Takes the targets in turn, so that two changes of one do not overtake each other. */
   List<Sample> measure(List<String> targets, int perSecond, int seconds, Change change)
+      throws Exception {
+    return measure(targets, perSecond, 0, seconds, change);
+  }
+
+  /**
+   * Takes the targets in turn, so that two changes of one do not overtake each other.
+   *
+   * @param after the seconds of the same load that come first, with no pause after them
+   */
+  List<Sample> measure(List<String> targets, int perSecond, int after, int seconds, Change change)
       throws Exception {
     samples.clear();
     long due = System.nanoTime();
-    for (int i = 0; i < perSecond * seconds; i++) {
+    for (int i = 0; i < perSecond * (after + seconds); i++) {
       due += (long) (-Math.log(1 - random.nextDouble()) * 1e9 / perSecond);
       String name = targets.get(i % targets.size());
       int replicas = asked.merge(name, 1, Integer::sum);
       awaited
           .computeIfAbsent(name, key -> new ConcurrentLinkedQueue<>())
-          .add(new Awaited(replicas, due));
+          .add(new Awaited(replicas, due, i >= perSecond * after));
       while (System.nanoTime() < due) {
         LockSupport.parkNanos(due - System.nanoTime());
       }
@@ -67,7 +76,10 @@ final class Writes {
   private void seen(String name, int replicas) {
     Queue<Awaited> queue = awaited.get(name);
     while (queue != null && !queue.isEmpty() && queue.peek().replicas() <= replicas) {
-      samples.add(new Sample(name, 1e3 * Figures.secondsSince(queue.remove().due())));
+      Awaited change = queue.remove();
+      if (change.counts()) {
+        samples.add(new Sample(name, 1e3 * Figures.secondsSince(change.due())));
+      }
     }
   }
 }

@@ -54,9 +54,7 @@ class BatchingProducerTest {
     send(Topic.COMMANDS, "commanded").get();
     assertThat(read(Topic.COMMANDS, "read_uncommitted")).containsExactly("commanded");
     assertThat(read(Topic.DECISIONS, "read_uncommitted")).isEmpty();
-    assertThatThrownBy(producer::commitTransaction).hasMessageContaining("without all");
 
-    producer.flush();
     producer.commitTransaction();
     await().until(() -> read(Topic.DECISIONS, "read_committed").equals(List.of("decided")));
   }

@@ -59,7 +59,6 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
     return UNKNOWN;
   }
 
-  /** Streams calls this before each commit, and commits only if no callback has failed. */
   @Override
   public void flush() {
     release();
@@ -68,9 +67,7 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
 
   @Override
   public void commitTransaction() {
-    if (!kept.isEmpty()) {
-      throw new IllegalStateException("A transaction would be committed without all its records");
-    }
+    release();
     super.commitTransaction();
   }
 

@@ -17,8 +17,12 @@ final class Commits {
 
   private static final long GAP_MILLIS = 100;
 
+  /** An actuator that has yet to read a fall does not know the next rise for one. */
+  private static final long SETTLING_MILLIS = 300;
+
   private final ProcessingContext context;
   private long askedAt;
+  private long awaitedAt;
   private @Nullable Cancellable deferred;
 
   Commits(ProcessingContext context) {
@@ -26,10 +30,15 @@ final class Commits {
   }
 
   void after(Step step) {
-    if (deferred != null || !isAwaited(step)) {
+    long now = context.currentSystemTimeMs();
+    if (isAwaited(step)) {
+      awaitedAt = now;
+    } else if (step.commands().isEmpty() || now - awaitedAt > SETTLING_MILLIS) {
       return;
     }
-    long now = context.currentSystemTimeMs();
+    if (deferred != null) {
+      return;
+    }
     long wait = Math.min(GAP_MILLIS, askedAt + GAP_MILLIS - now);
     if (wait <= 0) {
       ask(now);

@@ -66,9 +66,9 @@ final class StreamsSettings {
             StreamsConfig.topicPrefix(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG),
             replicas >= 3 ? "2" : "1")
         .forEach(config::putIfAbsent);
-    config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, Log.COMPRESSION);
-    config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-    config.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 2_000);
+    Log.PRODUCER_DEFAULTS.forEach(config::putIfAbsent);
+    config.putIfAbsent(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 2_000);
     config.putIfAbsent(
         StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Changelogs.SEGMENT_BYTES);
     StreamsConfig streams = new StreamsConfig(config);

@@ -16,6 +16,7 @@ import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitsTest {
@@ -46,8 +47,19 @@ class CommitsTest {
     assertThat(context.committed()).isTrue();
   }
 
+  @ParameterizedTest
+  @CsvSource({"10200, true", "10400, false"})
+  void aRiseIsCommittedOnlyIfItCouldOvertakeAFall(long at, boolean committed) {
+    commits.after(resize(2, 1));
+    context.resetCommit();
+    context.setCurrentSystemTimeMs(at);
+    commits.after(resize(1, 2));
+
+    assertThat(context.committed()).isEqualTo(committed);
+  }
+
   @Test
-  void soIsARequest() {
+  void aRequestIsCommittedAtOnce() {
     commits.after(step(List.of(), List.of(new Request(new Request.ListGroups("acme"))), List.of()));
 
     assertThat(context.committed()).isTrue();

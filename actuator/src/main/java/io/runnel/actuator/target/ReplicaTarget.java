@@ -112,7 +112,8 @@ abstract class ReplicaTarget implements Target {
 
   /** A pass that wants nothing new spends no credit, or a burst would keep itself going. */
   private boolean hasItsTurn(Plan plan, Instant now) {
-    if (plan.wanted() != askedFor || !turn.isAfter(now)) {
+    boolean waiting = turn.isAfter(now) && turn.isBefore(now.plusSeconds(1));
+    if (plan.wanted() != askedFor || !waiting) {
       askedFor = plan.wanted();
       turn = pace.ask(now);
     }

@@ -22,8 +22,16 @@ import org.apache.kafka.common.utils.Utils;
  */
 public record Log(KafkaSettings settings, int partitions, Framing framing) {
 
-  /** Of all that Runnel writes, unless kafka.properties names another. */
-  @Internal public static final String COMPRESSION = "zstd";
+  /** For all that Runnel writes, unless kafka.properties says otherwise. */
+  @Internal
+  public static final Map<String, Object> PRODUCER_DEFAULTS =
+      Map.of(
+          ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd",
+          // Higher levels clear a megabyte of tables for each batch, however small.
+          ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 1,
+          // A broker takes a connection's requests in turn, so what waits is better off in one
+          // batch.
+          ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
 
   public Log(KafkaSettings settings, int partitions) {
     this(settings, partitions, Framing.SINGLE_OBJECT);
@@ -89,9 +97,7 @@ public record Log(KafkaSettings settings, int partitions, Framing framing) {
                 ProducerConfig.MAX_BLOCK_MS_CONFIG, 2_000,
                 ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 3_000,
                 ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 7_500));
-    config.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, COMPRESSION);
-    // A broker takes a connection's requests in turn, so what waits is better off in one batch.
-    config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+    PRODUCER_DEFAULTS.forEach(config::putIfAbsent);
     return new KafkaProducer<>(config, new StringSerializer(), framing.serializer());
   }
 
