@@ -66,21 +66,18 @@ class LatencyBenchmark {
 
     // The baseline goes first, alone and warm, so that no figure is that of this JVM's own start.
     Writes.Change patch = (other, replicas) -> patch(stage, other, replicas);
-    writes.measure(others, 100, Integer.getInteger("x.warm", 20), patch);
-    var direct = writes.measure(others, perSecond, Integer.getInteger("x.base", 20), patch);
+    writes.measure(others, 100, 20, patch);
+    var direct = writes.measure(others, perSecond, 20, patch);
 
-    long x = System.nanoTime();
     try (RunnelProcess runnel = stage.allInOne(name).start().awaitReady();
         Senders senders = new Senders(runnel.webhookUrl("cloud"), 64)) {
       stage.awaitPools(runnel, POOLS);
-      Figures.print("READY %.1f pid %d", Figures.secondsSince(x), runnel.pid());
       Writes.Change webhook = (pool, replicas) -> senders.send(payloads.request(++job, pool));
-      var through =
-          writes.measure(pools, perSecond, after, Integer.getInteger("x.s", seconds), webhook);
+      var through = writes.measure(pools, perSecond, after, seconds, webhook);
 
       long cpu = Figures.cpuMillis(runnel.pid());
       long start = System.nanoTime();
-      writes.measure(pools, perSecond, Integer.getInteger("x.then", 30), webhook);
+      writes.measure(pools, perSecond, 30, webhook);
       double percent = (Figures.cpuMillis(runnel.pid()) - cpu) / 10.0 / Figures.secondsSince(start);
       assertThat(senders.refused).hasValue(0);
       return new Run(through, direct, percent);

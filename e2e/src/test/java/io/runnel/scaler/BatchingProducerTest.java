@@ -21,6 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -57,6 +58,17 @@ class BatchingProducerTest {
 
     producer.commitTransaction();
     await().until(() -> read(Topic.DECISIONS, "read_committed").equals(List.of("decided")));
+  }
+
+  @Test
+  void theCommandsOfAFloodKeepTheirOrder() {
+    List<String> keys = IntStream.range(0, Commits.FLOOD + 50).mapToObj(Integer::toString).toList();
+    for (String key : keys) {
+      var unused = send(Topic.COMMANDS, key);
+    }
+    producer.commitTransaction();
+
+    await().untilAsserted(() -> assertThat(read(Topic.COMMANDS, "read_committed")).isEqualTo(keys));
   }
 
   @Test

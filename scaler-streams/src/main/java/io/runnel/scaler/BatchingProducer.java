@@ -18,9 +18,9 @@ import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
 /**
- * Sends commands at once, and keeps all else until the commit, before which nobody reads it.
- * Kafka's producer would send it along with each command, and each topic in a request costs the
- * broker a write. Only the stream thread may call it.
+ * Sends commands at once, except in a flood, and keeps all else until the commit, before which
+ * nobody reads it. Kafka's producer would send it along with each command, and each topic in a
+ * request costs the broker a write. Only the stream thread may call it.
  */
 final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
   private static final int MAX_KEPT_BYTES = 262_144;
@@ -30,6 +30,7 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
   private final String commands;
   private final List<Runnable> kept = new ArrayList<>();
   private int keptBytes;
+  private int commandsInTransaction;
 
   private BatchingProducer(Map<String, Object> config, String commands) {
     super(config, new ByteArraySerializer(), new ByteArraySerializer());
@@ -45,10 +46,16 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
     };
   }
 
+  @Override
+  public void beginTransaction() {
+    commandsInTransaction = 0;
+    super.beginTransaction();
+  }
+
   /** Streams learns what became of a record from the callback alone. */
   @Override
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-    if (record.topic().equals(commands)) {
+    if (record.topic().equals(commands) && ++commandsInTransaction <= Commits.FLOOD) {
       return super.send(record, callback);
     }
     kept.add(() -> sendNow(record, callback));

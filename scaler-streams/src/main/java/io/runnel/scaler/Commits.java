@@ -15,12 +15,17 @@ import org.jspecify.annotations.Nullable;
 final class Commits {
   static final Duration LATEST = Duration.ofSeconds(1);
 
+  /** Events in a second. Beyond them the scaler is catching up, and haste only slows it. */
+  static final int FLOOD = 1_000;
+
   private static final long GAP_MILLIS = 100;
 
   /** An actuator that has yet to read a fall does not know the next rise for one. */
   private static final long SETTLING_MILLIS = 300;
 
   private final ProcessingContext context;
+  private long countedSince;
+  private int events;
   private long askedAt;
   private long awaitedAt;
   private @Nullable Cancellable deferred;
@@ -31,7 +36,9 @@ final class Commits {
 
   void after(Step step) {
     long now = context.currentSystemTimeMs();
-    if (isAwaited(step)) {
+    if (isFlooded(now)) {
+      return;
+    } else if (isAwaited(step)) {
       awaitedAt = now;
     } else if (step.commands().isEmpty() || now - awaitedAt > SETTLING_MILLIS) {
       return;
@@ -46,6 +53,14 @@ final class Commits {
       deferred =
           context.schedule(Duration.ofMillis(wait), PunctuationType.WALL_CLOCK_TIME, this::ask);
     }
+  }
+
+  private boolean isFlooded(long now) {
+    if (Math.abs(now - countedSince) >= LATEST.toMillis()) {
+      countedSince = now;
+      events = 0;
+    }
+    return ++events > FLOOD;
   }
 
   private void ask(long now) {

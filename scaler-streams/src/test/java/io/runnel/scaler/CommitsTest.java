@@ -12,6 +12,7 @@ import io.runnel.schemas.command.Request;
 import io.runnel.schemas.state.Pool;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,17 @@ class CommitsTest {
   void aRequestIsCommittedAtOnce() {
     commits.after(step(List.of(), List.of(new Request(new Request.ListGroups("acme"))), List.of()));
 
+    assertThat(context.committed()).isTrue();
+  }
+
+  @Test
+  void aFloodIsLeftToTheInterval() {
+    IntStream.range(0, Commits.FLOOD).forEach(size -> commits.after(resize(size, size + 1)));
+    commits.after(resize(9, 8));
+    assertThat(context.committed()).isFalse();
+
+    context.setCurrentSystemTimeMs(11_000);
+    commits.after(resize(8, 7));
     assertThat(context.committed()).isTrue();
   }
 
