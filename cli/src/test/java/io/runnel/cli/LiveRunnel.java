@@ -160,7 +160,8 @@ final class LiveRunnel implements AutoCloseable {
                 List.of(new Namespace("ci", List.of())),
                 busy.pull(),
                 null,
-                checkRuns),
+                checkRuns,
+                null),
             new FleetConfig(
                 "quiet",
                 busy.api(),

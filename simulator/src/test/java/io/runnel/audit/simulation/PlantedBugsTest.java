@@ -27,7 +27,7 @@ class PlantedBugsTest {
         argumentSet(
             "no de-duplication",
             RULES + "JobUpdates.java",
-            "if (finished != null && !overturns(turn, update, finished))",
+            "if (finished != null && finished.deferred() == null && !overturns(turn, update, finished))",
             "if (finished != null && update == null)",
             "job counts again",
             1),
