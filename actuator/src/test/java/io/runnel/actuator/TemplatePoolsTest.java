@@ -210,8 +210,15 @@ class TemplatePoolsTest {
     kubelet.behave(pod -> Behaviour.LINGER);
     start("organization: acme, maxRunners: 1, template: {}");
 
-    github.jobs().queue(JOB.lasting(Duration.ZERO));
-    awaitFate(github.jobs().queue(JOB.lasting(Duration.ZERO)), Fate.SUCCEEDED);
+    for (long job : List.of(github.jobs().queue(JOB), github.jobs().queue(JOB))) {
+      awaitFate(job, Fate.RUNNING);
+      String pod = github.jobs().get(job).runnerName().orElseThrow();
+      // The scaler forgets a job's runner if the job ends before the pod has been reported.
+      eventually(
+          () ->
+              assertThat(rig.get(POD, pod).at("/metadata/labels").has("runnel.io/busy")).isTrue());
+      github.jobs().finish(job);
+    }
 
     awaitNothingLeft();
     eventually(

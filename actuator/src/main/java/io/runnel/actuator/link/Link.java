@@ -2,6 +2,7 @@ package io.runnel.actuator.link;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.runnel.actuator.work.Loop;
+import io.runnel.actuator.work.Pace;
 import io.runnel.schemas.Internal;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.command.Command;
@@ -24,9 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class Link implements Line {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
-  /** Each report costs the scaler a commit, so the changes of a burst share them. */
-  private static final Duration BETWEEN_REPORTS = Duration.ofMillis(250);
-
   private final String fleet;
   private final String cluster;
   private final Events events;
@@ -34,6 +32,10 @@ public final class Link implements Line {
   private final Consumer<PoolId> wake;
   private final Loop sender;
   private final Protocol protocol;
+
+  /** Each report costs the scaler a commit, so the changes of a burst share them. */
+  private final Pace pace = new Pace();
+
   private LongSupplier term = () -> 0;
   private Instant nextReportAt = now();
   private boolean failing;
@@ -164,9 +166,17 @@ public final class Link implements Line {
   }
 
   private synchronized void send() {
-    ClusterReport report = protocol.report(term.getAsLong(), format().format(), now());
+    Instant now = now();
+    Instant due = protocol.nextDue();
+    if (due != null && !now.isBefore(due) && !now.isBefore(nextReportAt)) {
+      nextReportAt = pace.ask(now);
+    }
+    ClusterReport report =
+        now.isBefore(nextReportAt)
+            ? null
+            : protocol.report(term.getAsLong(), format().format(), now);
     if (report != null) {
-      nextReportAt = now().plus(BETWEEN_REPORTS);
+
       var unused = events.append(fleet, report).whenComplete((none, e) -> sent(report, e));
     }
     scheduleReport();
