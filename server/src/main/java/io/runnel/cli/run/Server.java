@@ -317,7 +317,7 @@ public final class Server implements AutoCloseable {
         .collect(
             Collectors.toMap(
                 FleetConfig::name,
-                fleet -> fleet.settings(plan.config().timing(), plan.config().fleets().size())));
+                fleet -> fleet.settings(plan.config().timing(), plan.fleets().size())));
   }
 
   private List<ServedFleet> served() {
