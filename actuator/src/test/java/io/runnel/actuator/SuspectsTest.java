@@ -55,6 +55,10 @@ class SuspectsTest {
     Actuator actuator = rig.start(rig.clientOf(github));
     eventually(
         () -> assertThat(github.runners().all()).filteredOn(Runner::online).hasSize(minimum));
+    // One that the rules see ready only after a job was queued is suspected later than the others.
+    for (String pod : rig.names(POD)) {
+      eventually(() -> assertThat(rig.scaler.log()).contains("name=" + pod + ", phase=READY"));
+    }
     return actuator;
   }
 
