@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -41,7 +41,7 @@ class BatchingProducerTest {
   @AutoClose private static EmbeddedBroker broker;
 
   private final Log log = Log.create(broker.settings("test-" + UUID.randomUUID()));
-  private final List<Exception> failures = new CopyOnWriteArrayList<>();
+  private final Map<String, Exception> failures = new ConcurrentHashMap<>();
   @AutoClose private final Producer<byte[], byte[]> producer = begin();
 
   @BeforeAll
@@ -92,9 +92,9 @@ class BatchingProducerTest {
     producer.flush();
 
     assertThat(failures)
-        .hasSize(2)
+        .containsOnlyKeys("commanded", "decided")
         .allSatisfy(
-            failure ->
+            (key, failure) ->
                 assertThat(failure)
                     .isInstanceOfAny(
                         ProducerFencedException.class, InvalidProducerEpochException.class));
@@ -111,7 +111,7 @@ class BatchingProducerTest {
   private Future<RecordMetadata> send(Topic topic, String key) {
     return producer.send(
         new ProducerRecord<>(log.settings().name(topic), 0, key.getBytes(UTF_8), null),
-        (stored, failure) -> Optional.ofNullable(failure).ifPresent(failures::add));
+        (stored, failure) -> Optional.ofNullable(failure).ifPresent(it -> failures.put(key, it)));
   }
 
   private List<String> read(Topic topic, String isolation) {
