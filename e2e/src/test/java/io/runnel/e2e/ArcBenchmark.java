@@ -174,7 +174,10 @@ class ArcBenchmark {
 
   /** Each job runs for a pause, and another follows the removal of its last object. */
   private Singles singles(Bout bout, int jobs, Duration pause) throws Exception {
-    bout.own(StandInKubelet.start(plane.client(), bout.namespace, bout.github)).addNode(jobs + 1);
+    var kubelet = bout.own(StandInKubelet.start(plane.client(), bout.namespace, bout.github));
+    kubelet.addNode(jobs + 1);
+    // ARC would replace a runner that ended before it had heard of the job's end.
+    kubelet.endPodsAfter(ofMillis(400));
     bout.serveSets(List.of(SET));
     AuditLog audit = bout.own(new AuditLog(plane));
     HostedSet set = bout.github.scaleSets().named(SET).orElseThrow();

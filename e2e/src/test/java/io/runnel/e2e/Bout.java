@@ -2,6 +2,7 @@ package io.runnel.e2e;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.awaitility.Awaitility.await;
 
 import io.runnel.sandbox.ControlPlane;
@@ -76,12 +77,20 @@ final class Bout implements AutoCloseable {
                   plane, namespace, github, logs(), contender.flags.toArray(String[]::new)));
       names.forEach(name -> arc.apply(name, "acme", 0, MAX_RUNNERS));
       pids = arc::pids;
+      await("ARC's listeners")
+          .atMost(ofMinutes(5))
+          .pollInterval(ofSeconds(1))
+          .until(
+              () -> {
+                arc.replaceStaleListeners();
+                return arePolled(names);
+              });
     }
-    await("a poll for each set")
-        .atMost(ofMinutes(5))
-        .until(
-            () ->
-                github.scaleSets().all().stream().filter(Bout::takesJobs).count() == names.size());
+    await("a poll for each set").atMost(ofMinutes(5)).until(() -> arePolled(names));
+  }
+
+  private boolean arePolled(List<String> names) {
+    return github.scaleSets().all().stream().filter(Bout::takesJobs).count() == names.size();
   }
 
   /** Starts what turns webhooks into reservations, for HRAs of these names. */

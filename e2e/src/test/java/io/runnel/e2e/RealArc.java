@@ -133,6 +133,26 @@ final class RealArc implements AutoCloseable {
     plane.apply(namespace, rendered);
   }
 
+  /**
+   * As a set starts, 0.14.2 may replace its EphemeralRunnerSet and leave the listener failing on
+   * the old one. The controller makes a deleted listener again.
+   */
+  void replaceStaleListeners() {
+    var all =
+        plane
+            .client()
+            .genericKubernetesResources(API, "AutoscalingListener")
+            .inNamespace(ownNamespace);
+    var made = all.list().getItems();
+    var sets =
+        objects("EphemeralRunnerSet").list().getItems().stream()
+            .map(set -> set.getMetadata().getName())
+            .toList();
+    made.stream()
+        .filter(listener -> !sets.contains(listener.<String>get("spec", "ephemeralRunnerSetName")))
+        .forEach(listener -> all.resource(listener).delete());
+  }
+
   /** Of the controller and its listeners. */
   long[] pids() {
     return LongStream.concat(

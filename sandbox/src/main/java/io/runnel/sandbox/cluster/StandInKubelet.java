@@ -43,6 +43,7 @@ public final class StandInKubelet implements AutoCloseable {
     Instant notBefore = Instant.EPOCH;
     Behaviour behaviour = Behaviour.NORMAL;
     @Nullable Runner runner;
+    @Nullable Instant exitsAt;
 
     boolean takesRoom() {
       return stage != Stage.ENDED && stage != Stage.DELETED;
@@ -62,6 +63,7 @@ public final class StandInKubelet implements AutoCloseable {
   private final Loop loop = new Loop("stand-in-kubelet", this::pass);
   private Function<Pod, Behaviour> behaviours = pod -> Behaviour.NORMAL;
   private Duration startDelay = Duration.ZERO;
+  private Duration exitDelay = Duration.ZERO;
   private @Nullable Mishap mishap;
   private @Nullable ContainerLogs logs;
 
@@ -107,6 +109,11 @@ public final class StandInKubelet implements AutoCloseable {
   /** The time from scheduling a pod to running it, as if its image were being pulled. */
   public synchronized void startPodsAfter(Duration delay) {
     startDelay = delay;
+  }
+
+  /** How long a runner's process takes to end once it has nothing more to do. */
+  public synchronized void endPodsAfter(Duration delay) {
+    exitDelay = delay;
   }
 
   /** The names of all pods ever started, in order. */
@@ -190,7 +197,11 @@ public final class StandInKubelet implements AutoCloseable {
       client.resource(pod).withGracePeriod(0).delete();
       progress.stage = Stage.DELETED;
     } else if (progress.stage == Stage.RUNNING) {
-      if (hasExited(progress)) {
+      if (progress.exitsAt == null && hasExited(progress)) {
+        progress.exitsAt = Instant.now().plus(exitDelay);
+      }
+      if (progress.exitsAt != null
+          && (exitDelay.isZero() || Instant.now().isAfter(progress.exitsAt))) {
         statuses.exited(pod, progress.behaviour == Behaviour.EXIT_OUTDATED ? OUTDATED : 0);
         progress.stage = Stage.ENDED;
       }
