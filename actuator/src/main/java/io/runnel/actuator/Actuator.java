@@ -16,6 +16,7 @@ import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.template.OfflineRunners;
 import io.runnel.actuator.template.Probe;
+import io.runnel.actuator.template.Sweeps;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.Finding;
 import io.runnel.schemas.Internal;
@@ -110,7 +111,8 @@ public final class Actuator implements AutoCloseable {
               threads.control(),
               this::wake);
       links.put(fleet.name(), link);
-      targets.put(fleet.name(), new Targets(name, new OfflineRunners(), threads.sweeps()));
+      targets.put(
+          fleet.name(), new Targets(name, new Sweeps(new OfflineRunners(), threads.sweeps())));
       Gauge.builder("runnel.actuator.holding", () -> link.isHolding() ? 1 : 0)
           .tag("fleet", fleet.name())
           .register(meters);

@@ -20,6 +20,7 @@ import io.runnel.actuator.work.Chores;
 import io.runnel.actuator.work.Loop;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.Reason;
+import io.runnel.schemas.RunnerPhase;
 import io.runnel.schemas.command.Command;
 import io.runnel.schemas.log.FleetFormat;
 import java.time.Duration;
@@ -87,7 +88,7 @@ final class PoolLoop {
     this.inquiry =
         new Inquiry(
             new Kubelet(api, id.namespace()),
-            new Chores(id.toString(), installation.threads().calls(), loop));
+            new Chores(id.toString(), installation.threads()::inquire, loop));
   }
 
   PoolId id() {
@@ -202,23 +203,26 @@ final class PoolLoop {
 
   private boolean hasNothingToDo(Summary summary) {
     return summary.order() != null
-        && summary.order().desired() == 0
-        && summary.size() == 0
+        && summary.order().reserved() + summary.order().running() == 0
+        && summary.size() == summary.order().desired()
         && summary.trouble() == null
         && summary.pool().kind() != Kind.CONFIG_MAP
-        && cluster.pods(id.namespace()).stream().noneMatch(selector);
+        && cluster.pods(id.namespace()).stream()
+            .filter(selector)
+            .allMatch(pod -> pod.phase() == RunnerPhase.READY);
   }
 
   /**
    * A scaler of format 1 would take a set's pool for a classic one, so the pool stays shut. Null
-   * just after a start, when the format is about to be heard and shutting would move its jobs.
+   * just after a start, when the format is about to be heard or raised, and shutting would move its
+   * jobs.
    */
   private @Nullable Declaration inFormat(Declaration pool, FleetFormat format) {
     if (pool.spec().scaleSet() == null || format.format() > 1) {
       return pool;
     }
     loop.wakeIn(Duration.ofMillis(500));
-    if (format.equals(FleetFormat.UNKNOWN) && Instant.now().isBefore(formatAwaitedUntil)) {
+    if (Instant.now().isBefore(formatAwaitedUntil)) {
       return null;
     }
     return pool.troubled(

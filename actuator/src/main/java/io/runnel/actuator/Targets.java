@@ -8,10 +8,9 @@ import io.runnel.actuator.target.HraTarget;
 import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.ScaleTarget;
 import io.runnel.actuator.target.Target;
-import io.runnel.actuator.template.OfflineRunners;
+import io.runnel.actuator.template.Sweeps;
 import io.runnel.actuator.template.TemplateTarget;
 import io.runnel.schemas.Internal;
-import java.util.concurrent.Executor;
 
 /**
  * Gives each of one fleet's pools the adapter for its kind of target.
@@ -19,11 +18,11 @@ import java.util.concurrent.Executor;
  * @param installation the topic prefix, which marks the anchors
  */
 @Internal
-public record Targets(String installation, OfflineRunners offline, Executor sweeps) {
+public record Targets(String installation, Sweeps sweeps) {
   public Target create(Declaration pool, Means means) {
     Ref target = pool.target();
     if (target == null) {
-      return new TemplateTarget(means, installation, offline, sweeps);
+      return new TemplateTarget(means, installation, sweeps);
     }
     if (pool.kind() == Kind.HRA) {
       return new HraTarget(means, target);

@@ -7,6 +7,7 @@ import io.runnel.actuator.cause.Kubelet;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.PoolFiles;
 import io.runnel.actuator.template.OfflineRunners;
+import io.runnel.actuator.template.Sweeps;
 import io.runnel.schemas.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ class PassTest {
         """;
     Path file = Files.writeString(folder.resolve("pool.yaml"), manifest);
     pool = PoolFiles.read(List.of(file)).pools().get(0);
-    Targets targets = new Targets("runnel", new OfflineRunners(), world.calls::add);
+    Targets targets = new Targets("runnel", new Sweeps(new OfflineRunners(), world.calls::add));
     Inquiry inquiry = new Inquiry(new Kubelet(world.api(), "ci"), world.newChores());
     pass = new Pass(world, world, targets.create(pool, world), inquiry);
     world.desired = 2;

@@ -168,20 +168,8 @@ final class Rig implements AutoCloseable {
 
   /** A client of the namespace's default ServiceAccount, which may do what is bound to it. */
   KubernetesClient asServiceAccount() {
-    JsonNode request =
-        Api.JSON.readTree(
-            "{\"apiVersion\": \"authentication.k8s.io/v1\", \"kind\": \"TokenRequest\", \"spec\": {}}");
-    String token =
-        Api.JSON
-            .readTree(
-                plane
-                    .client()
-                    .raw(
-                        "/api/v1/namespaces/" + namespace + "/serviceaccounts/default/token",
-                        "POST",
-                        request.toString()))
-            .at("/status/token")
-            .asString();
+    var account = plane.client().serviceAccounts().inNamespace(namespace).withName("default");
+    String token = account.tokenRequest().getStatus().getToken();
     return closing(
         new KubernetesClientBuilder()
             .withConfig(Config.fromKubeconfig(plane.kubeconfigFor(token)))

@@ -34,7 +34,7 @@ public interface Registrar {
 
   Optional<Runners.Registration> find(String name, Priority priority);
 
-  /** Those that are offline and have no job. */
+  /** Those that are offline and have no job. For a scale set, those of all sets in its scope. */
   List<Runners.Registration> listOffline();
 
   /** The names of a scale set's runners that are known to have no job, whoever made them. */

@@ -11,7 +11,6 @@ import io.runnel.schemas.SetId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Registers a scale set's runners at the Actions service, which costs no REST quota. */
@@ -67,14 +66,14 @@ final class SetRegistrar implements GitHubRegistrar {
 
   @Override
   public List<Runners.Registration> listOffline() {
-    return withoutJob().filter(it -> !it.isOnline()).toList();
+    return sets.runnersOfAllSets().stream().filter(it -> !it.busy() && !it.isOnline()).toList();
   }
 
   /** A service that names no status may not say who is busy either. */
   @Override
   public List<String> listFree() {
-    return withoutJob()
-        .filter(it -> !it.status().equals("unknown"))
+    return lookUp().map(SetRunners::list).orElse(List.of()).stream()
+        .filter(it -> !it.busy() && !it.status().equals("unknown"))
         .map(Runners.Registration::name)
         .toList();
   }
@@ -92,10 +91,6 @@ final class SetRegistrar implements GitHubRegistrar {
   @Override
   public Runners.Removal tryRemove(long id, Priority priority) {
     return sets.removeRunner(id);
-  }
-
-  private Stream<Runners.Registration> withoutJob() {
-    return lookUp().map(SetRunners::list).orElse(List.of()).stream().filter(it -> !it.busy());
   }
 
   private Optional<SetRunners> lookUp() {

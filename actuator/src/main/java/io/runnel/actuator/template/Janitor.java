@@ -2,7 +2,6 @@ package io.runnel.actuator.template;
 
 import io.runnel.actuator.cluster.RunnerPod;
 import io.runnel.actuator.pool.Kind;
-import io.runnel.actuator.pool.Manifests;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Situation;
@@ -18,7 +17,6 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -39,7 +37,7 @@ final class Janitor {
 
   private final Means means;
   private final Teardown teardown;
-  private final OfflineRunners offline;
+  private final Sweeps sweeps;
   private final Chores chores;
   private final Deque<Leftover> leftovers = new ArrayDeque<>();
   private Instant sweptAt = Instant.EPOCH;
@@ -47,11 +45,11 @@ final class Janitor {
   private boolean missedSome;
   private @Nullable String failure;
 
-  Janitor(Means means, Teardown teardown, OfflineRunners offline, Executor sweeps) {
+  Janitor(Means means, Teardown teardown, Sweeps sweeps) {
     this.means = means;
     this.teardown = teardown;
-    this.offline = offline;
-    this.chores = new Chores(means.id().toString(), sweeps, means);
+    this.sweeps = sweeps;
+    this.chores = new Chores(means.id().toString(), sweeps.executor, means);
   }
 
   /** Asks for one more sweep, on lists that are newer than now. */
@@ -86,9 +84,11 @@ final class Janitor {
     } else if (chores.isIdle() && !now.isBefore(sweptAt.plus(interval))) {
       sweptAt = now;
       Instant oldest = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(2))));
+      // Secrets come and go with each job, and one that has gone since costs a needless delete.
+      Instant recent = Collections.max(List.of(noOlderThan, now.minus(interval.dividedBy(20))));
       missedSome = false;
-      look(SECRETS, () -> secrets(spec));
-      look(HOOKS, () -> hookObjects(spec, situation.neighbours()));
+      look(SECRETS, () -> secrets(spec, recent));
+      look(HOOKS, () -> hookObjects(spec, situation.neighbours(), recent));
       // A deleted pool has only this sweep, so there a scope that is out of reach is a failure.
       if (means.registrars().of(spec) != null || (spec.draining() && spec.scope() != null)) {
         look(REGISTRATIONS, () -> registrations(spec, oldest));
@@ -132,10 +132,8 @@ final class Janitor {
         });
   }
 
-  private List<Leftover> secrets(PoolSpec spec) {
-    String selector = Blueprint.selector(means.id().name());
-    return means.api().listMetadata(Kind.SECRET, means.namespace(), selector).stream()
-        .map(Manifests::nameOf)
+  private List<Leftover> secrets(PoolSpec spec, Instant oldest) {
+    return sweeps.withSecrets(oldest, means).stream()
         .filter(Names.madeBy(spec.runners()))
         .map(
             name ->
@@ -147,11 +145,10 @@ final class Janitor {
         .toList();
   }
 
-  private List<Leftover> hookObjects(PoolSpec spec, List<RunnerPod> pods) {
+  private List<Leftover> hookObjects(PoolSpec spec, List<RunnerPod> pods, Instant oldest) {
     return Stream.concat(
             pods.stream().filter(pod -> pod.deleteBy() == null).map(RunnerPod::madeBy),
-            means.api().listMetadata(Kind.SECRET, means.namespace(), RunnerPod.MADE_BY).stream()
-                .map(secret -> Manifests.text(secret.at("/metadata/labels"), RunnerPod.MADE_BY)))
+            sweeps.withHookSecrets(oldest, means).stream())
         .filter(Names.madeBy(spec.runners()))
         .distinct()
         .map(
@@ -167,7 +164,7 @@ final class Janitor {
   private List<Leftover> registrations(PoolSpec spec, Instant oldest) {
 
     Predicate<String> ours = Names.madeBy(spec.runners());
-    return offline.since(oldest, spec, teardown.registrar(spec), means).stream()
+    return sweeps.offline.since(oldest, spec, teardown.registrar(spec), means).stream()
         .filter(runner -> ours.test(runner.name()))
         .map(
             runner ->

@@ -5,7 +5,6 @@ import io.runnel.actuator.work.Agenda;
 import io.runnel.github.Runners;
 import io.runnel.schemas.PoolSpec;
 import io.runnel.schemas.Scope;
-import io.runnel.schemas.SetId;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -17,14 +16,14 @@ public final class OfflineRunners {
 
   private record Listing(Instant at, List<Runners.Registration> offline) {}
 
-  private record Place(@Nullable Scope scope, @Nullable SetId set) {}
+  private record Place(@Nullable Scope scope, boolean ofSets) {}
 
   private final Map<Place, Listing> listings = new HashMap<>();
 
   /** A list that was begun no earlier than the given time. */
   synchronized List<Runners.Registration> since(
       Instant oldest, PoolSpec pool, Registrar registrar, Agenda agenda) {
-    Place place = new Place(pool.scope(), pool.set());
+    Place place = new Place(pool.scope(), pool.set() != null);
     Listing listing = listings.get(place);
     if (listing == null || listing.at().isBefore(oldest)) {
       listing = new Listing(agenda.now(), registrar.listOffline());

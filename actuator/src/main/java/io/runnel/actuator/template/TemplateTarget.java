@@ -42,12 +42,11 @@ public final class TemplateTarget implements Target {
   private @Nullable Instant drainedAt;
 
   public TemplateTarget(Site site, String installation, OfflineRunners offline, Executor sweeps) {
-    this((Means) site, installation, offline, sweeps);
+    this(site, installation, new Sweeps(offline, sweeps));
   }
 
-  /** Sweeps are slow, and have an executor of their own so that they delay no runner's start. */
   @Internal
-  public TemplateTarget(Means means, String installation, OfflineRunners offline, Executor sweeps) {
+  public TemplateTarget(Means means, String installation, Sweeps sweeps) {
     Teardown teardown = new Teardown(means);
     this.means = means;
     this.anchor = new Anchor(means, installation);
@@ -55,7 +54,7 @@ public final class TemplateTarget implements Target {
     this.access = new Access(means, teardown);
     this.roster = new Roster(means, teardown, access);
     this.sizing = new Sizing(roster, means.timing());
-    this.janitor = new Janitor(means, teardown, offline, sweeps);
+    this.janitor = new Janitor(means, teardown, sweeps);
     this.arc = new ArcRunners(means, teardown);
     this.stuckPods = new StuckPods(means);
   }

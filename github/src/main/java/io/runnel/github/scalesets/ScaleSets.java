@@ -104,6 +104,11 @@ public final class ScaleSets {
     return new SetRunners(service, setId);
   }
 
+  /** The service lists a whole scope's runners anyway, so one call serves every set. */
+  public List<Runners.Registration> runnersOfAllSets() {
+    return SetRunners.ofAllSets(service);
+  }
+
   /** Needs no set, so it also works for a runner whose set has been deleted. */
   public Runners.Removal removeRunner(long id) {
     return SetRunners.delete(service, id);

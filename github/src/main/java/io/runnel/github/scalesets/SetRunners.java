@@ -9,6 +9,7 @@ import io.runnel.schemas.Internal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,9 +46,10 @@ public final class SetRunners {
   /** Registers a one-job runner. Its labels and its group are the set's. */
   public JitResult generateJitConfig(String name) {
     String path = Service.SETS + "/" + setId + "/generatejitconfig";
+    String purpose = "register a runner of scale set " + setId + " of the " + service.scope();
     Reply reply =
         service.call(
-            request("create_scale_set_runner", "register a runner", "POST", path)
+            Request.of("create_scale_set_runner", purpose, "POST", path)
                 .sending(new Wish(name, "_work")));
     if (reply.names("AgentExists")) {
       return new NameTaken();
@@ -61,14 +63,18 @@ public final class SetRunners {
 
   /** Empty also if the name is that of a runner outside the set, which is not ours to delete. */
   public Optional<Registration> find(String name) {
-    return own(listing().with("agentName", name)).stream()
+    return list(service, listing(service).with("agentName", name), id -> id == setId).stream()
         .filter(runner -> runner.name().equalsIgnoreCase(name))
         .findFirst();
   }
 
   /** All of them: the service has no pages. */
   public List<Registration> list() {
-    return own(listing());
+    return list(service, listing(service), id -> id == setId);
+  }
+
+  static List<Registration> ofAllSets(Service service) {
+    return list(service, listing(service), id -> id != 0);
   }
 
   /** The service may say REMOVED of a runner that was gone already. */
@@ -94,19 +100,15 @@ public final class SetRunners {
         : Optional.of(reply.as(Agent.class).name());
   }
 
-  private List<Registration> own(Request request) {
+  private static List<Registration> list(Service service, Request request, LongPredicate set) {
     return service.call(request).list(Agents.class).stream()
-        .filter(agent -> agent.runnerScaleSetId() == setId)
+        .filter(agent -> set.test(agent.runnerScaleSetId()))
         .map(Agent::toRegistration)
         .toList();
   }
 
-  private Request listing() {
-    return request("list_scale_set_runners", "list the runners", "GET", AGENTS);
-  }
-
-  private Request request(String operation, String purpose, String method, String path) {
+  private static Request listing(Service service) {
     return Request.of(
-        operation, purpose + " of scale set " + setId + " of the " + service.scope(), method, path);
+        "list_scale_set_runners", "list the runners of the " + service.scope(), "GET", AGENTS);
   }
 }

@@ -129,7 +129,9 @@ class ScaleSetsTest extends AgainstStandIn {
     assertThat(runners.generateJitConfig("r1")).isEqualTo(new NameTaken());
     assertThat(runners.generateJitConfig("classic")).isEqualTo(new NameTaken());
     assertThat(runners.find("classic")).isEmpty();
+    sets.runners(sets.obtain(null, "testers", List.of()).join().id()).generateJitConfig("r2");
     assertThat(runners.list()).containsExactly(runners.find("r1").orElseThrow());
+    assertThat(sets.runnersOfAllSets()).extracting("name").containsExactlyInAnyOrder("r1", "r2");
   }
 
   @Test

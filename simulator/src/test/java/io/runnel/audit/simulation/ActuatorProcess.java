@@ -14,6 +14,7 @@ import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Registrar;
 import io.runnel.actuator.template.OfflineRunners;
+import io.runnel.actuator.template.Sweeps;
 import io.runnel.actuator.work.Chores;
 import io.runnel.schemas.PoolId;
 import io.runnel.schemas.PoolSpec;
@@ -123,7 +124,7 @@ final class ActuatorProcess {
     private final FleetModel fleet;
     private final Protocol protocol;
     private final Targets targets =
-        new Targets("runnel", new OfflineRunners(), ActuatorProcess.this::call);
+        new Targets("runnel", new Sweeps(new OfflineRunners(), ActuatorProcess.this::call));
     private final Alarm alarm = new Alarm(time, whileAlive(this::send));
     private long readUpTo = -1;
 
