@@ -62,7 +62,8 @@ class BatchingProducerTest {
 
   @Test
   void theCommandsOfAFloodKeepTheirOrder() {
-    List<String> keys = IntStream.range(0, Commits.FLOOD + 50).mapToObj(Integer::toString).toList();
+    List<String> keys =
+        IntStream.range(0, BatchingProducer.MOST_AT_ONCE + 50).mapToObj(Integer::toString).toList();
     for (String key : keys) {
       var unused = send(Topic.COMMANDS, key);
     }

@@ -23,6 +23,9 @@ import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
  * request costs the broker a write. Only the stream thread may call it.
  */
 final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
+  /** Commands in one transaction that go alone. More would keep the broker syncing all the time. */
+  static final int MOST_AT_ONCE = 200;
+
   private static final int MAX_KEPT_BYTES = 262_144;
   private static final Future<RecordMetadata> UNKNOWN =
       CompletableFuture.failedFuture(new UnsupportedOperationException("Use the callback"));
@@ -55,7 +58,7 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
   /** Streams learns what became of a record from the callback alone. */
   @Override
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-    if (record.topic().equals(commands) && ++commandsInTransaction <= Commits.FLOOD) {
+    if (record.topic().equals(commands) && ++commandsInTransaction <= MOST_AT_ONCE) {
       return super.send(record, callback);
     }
     kept.add(() -> sendNow(record, callback));
