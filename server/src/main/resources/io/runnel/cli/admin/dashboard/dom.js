@@ -46,6 +46,11 @@ export function item(title, aside, detail) {
   return html("li", html("div", title), html("span.quiet.aside", aside), detail && html("p.quiet.small", detail));
 }
 
+/** A fact without a value is left out. */
+export function factList(facts) {
+  return html("dl", Object.entries(facts).map(([name, value]) => (value ? [html("dt", name), html("dd", value)] : null)));
+}
+
 function patch(parent, wanted) {
   wanted.forEach((next, index) => {
     const old = parent.childNodes[index];

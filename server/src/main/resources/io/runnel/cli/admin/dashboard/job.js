@@ -1,7 +1,7 @@
 // Draws one job's timeline, or the jobs to choose from.
 
-import { html, item, show } from "./dom.js";
-import { link } from "./view.js";
+import { factList, html, item, show } from "./dom.js";
+import { jobName, link } from "./view.js";
 import { clock, count, duration, plain, sentence, state } from "./words.js";
 
 const SOURCES = { webhook: "by webhook", pull: "in a pulled delivery", check: "when asked", poll: "in a poll", scale_set: "in a message to the scale set" };
@@ -14,7 +14,7 @@ export function showStories({ total, stories }, at) {
 }
 
 function choice({ id, fleet, name, state: code, repository, history }) {
-  const title = [link({ job: id, fleet }, html("bdi", name || `Job ${id}`)), html(`span.tag.${code}`, state(code))];
+  const title = [link({ job: id, fleet }, jobName(id, name)), html(`span.tag.${code}`, state(code))];
   return item(title, repository, history.at(-1)?.message);
 }
 
@@ -44,9 +44,9 @@ function showStory(job, at) {
   };
   show(
     "story",
-    html("h2", html("bdi", job.name || `Job ${job.id}`), " ", html(`span.tag.${job.state}`, state(job.state))),
+    html("h2", jobName(job.id, job.name), " ", html(`span.tag.${job.state}`, state(job.state))),
     at && html("p.notice.earlier", `As it was at ${clock(at)}. `, link({ at: null }, "See it now")),
-    html("dl", Object.entries(facts).map(([name, value]) => (value ? [html("dt", name), html("dd", value)] : null))),
+    factList(facts),
     job.history.length
       ? html("ol", job.history.map(step))
       : html("p.empty", at ? "Nothing had been decided about it." : "The decisions about this job are no longer in the log."),

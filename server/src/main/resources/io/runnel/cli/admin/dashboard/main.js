@@ -110,7 +110,7 @@ function showFleets(fleets, fleet) {
 function showPeriod(span) {
   if (byId("span").value !== span) byId("span").value = span;
   byId("live").setAttribute("aria-pressed", !shown.past);
-  if (document.activeElement !== byId("at")) showTime(shown.state.at);
+  if (!document.activeElement.matches("#at, #when button:not(#live)")) showTime(shown.state.at);
 }
 
 function showTime(at) {
@@ -158,7 +158,7 @@ onSubmit("find", (job, form) => {
   go({ job });
 });
 onSubmit("narrow", (filter) => {
-  const [first] = matching(shown.state.pools, filter);
+  const [first] = matching(shown.state?.pools ?? [], filter);
   if (first) go({ pool: first.id });
 });
 // Not on each change, since every digit that is typed makes a whole time.
@@ -171,7 +171,7 @@ byId("sign-out").addEventListener("click", () => {
   token.clear();
   location.reload();
 });
-byId("filter").addEventListener("input", () => byId("problem").hidden && draw());
+byId("filter").addEventListener("input", () => shown.state && byId("problem").hidden && draw());
 byId("fleet").addEventListener("change", ({ target }) => go({ fleet: target.value, pool: null }));
 byId("span").addEventListener("change", ({ target }) => go({ span: target.value }));
 byId("live").addEventListener("click", () => go({ at: null }));

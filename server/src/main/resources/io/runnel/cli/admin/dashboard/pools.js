@@ -1,7 +1,7 @@
 // Draws the pools, with those that need a look first, and the page of one pool.
 
 import { chart } from "./chart.js";
-import { html, item, list, show } from "./dom.js";
+import { factList, html, item, list, show } from "./dom.js";
 import { jobLink, link } from "./view.js";
 import { between, plain } from "./words.js";
 
@@ -50,7 +50,7 @@ export function showPool(id, { at, pools }, activity, runners, notices) {
     "pool",
     back,
     notices,
-    card(pool, activity, html("dl", Object.entries(facts).map(([name, value]) => (value ? [html("dt", name), html("dd", value)] : null)))),
+    card(pool, activity, factList(facts)),
     runners && [
       html("h2", "Runners"),
       html("div.card", list(runners.runners.map((runner) => runnerRow(runner, at)), "The pool has no runner now.")),

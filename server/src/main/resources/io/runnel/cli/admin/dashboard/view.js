@@ -22,4 +22,6 @@ export function link(changes, ...children) {
   return anchor;
 }
 
-export const jobLink = (id, name) => link({ job: id }, html("bdi", name || `Job ${id}`));
+export const jobName = (id, name) => html("bdi", name || `Job ${id}`);
+
+export const jobLink = (id, name) => link({ job: id }, jobName(id, name));
