@@ -7,9 +7,10 @@ values in place. Every template includes this first, and only the first call doe
 {{- if not $v.expanded -}}
 {{- $_ := set $v "expanded" true -}}
 {{- /* An upgrade with --reuse-values lacks what the chart has gained. */ -}}
-{{- $_ := merge $v (dict "secrets" dict "pools" dict "networkPolicy" dict "hub" (dict "service" (dict "type" "ClusterIP" "port" 80) "ingress" dict)) -}}
+{{- $_ := merge $v (dict "secrets" dict "pools" dict "networkPolicy" dict "archive" (dict "storage" dict) "hub" (dict "service" (dict "type" "ClusterIP" "port" 80) "ingress" dict)) -}}
 {{- $config := $v.config -}}
 {{- $usualFleets := list (dict "name" "default" "webhookSecrets" (list "${file:/secrets/runnel/github_webhook_secret_token}")) -}}
+{{- $hasUsualFleets := deepEqual ($config.fleets | default $usualFleets) $usualFleets -}}
 
 {{- /* The release's own is always among them, so that taking out the last pool does not open them all. */ -}}
 {{- $namespaces := list .Release.Namespace -}}
@@ -18,7 +19,7 @@ values in place. Every template includes this first, and only the first call doe
 {{- end -}}
 
 {{- if $v.hub.url -}}
-  {{- if or (eq $v.shape "distributed") $v.githubConfigSecret $config.kafka $config.hub $config.timing (not (deepEqual ($config.fleets | default $usualFleets) $usualFleets)) -}}
+  {{- if or (eq $v.shape "distributed") $v.githubConfigSecret $config.kafka $config.hub $config.timing (not $hasUsualFleets) -}}
     {{- fail "With hub.url, the hub has Kafka, the fleets, their timing and the credentials. Leave out shape, githubConfigSecret and all of config but admin." -}}
   {{- end -}}
   {{- $_ := required "With hub.url, set cluster to this cluster's name under the hub's hub.clusters." $v.cluster -}}
@@ -28,7 +29,7 @@ values in place. Every template includes this first, and only the first call doe
   {{- $_ := unset $config "fleets" -}}
 {{- else if $v.githubConfigSecret -}}
   {{- $url := urlParse (required "With githubConfigSecret, set githubConfigUrl too, such as https://github.com/acme." $v.githubConfigUrl) -}}
-  {{- if deepEqual ($config.fleets | default $usualFleets) $usualFleets -}}
+  {{- if $hasUsualFleets -}}
     {{- if or $v.adoptHras (ne $v.service.type "ClusterIP") -}}
       {{- fail "githubConfigSecret would replace the default fleet, which takes webhooks and serves every namespace. To keep those, write config.fleets yourself, with a url." -}}
     {{- end -}}

@@ -1,3 +1,4 @@
+{{- include "runnel.expand" . }}
 {{- with .Values.monitoring }}
 {{- $labels := omit (.labels | default dict) "app.kubernetes.io/name" "app.kubernetes.io/instance" }}
 {{- if .serviceMonitor }}

@@ -166,7 +166,7 @@ spec:
           emptyDir: {}
         {{- if $archive }}
         - name: archive
-          persistentVolumeClaim: {claimName: {{ ($.Values.archive).existingClaim | default (printf "%s-archive" (include "runnel.name" $)) | quote }}}
+          persistentVolumeClaim: {claimName: {{ $.Values.archive.existingClaim | default (printf "%s-archive" (include "runnel.name" $)) | quote }}}
         {{- end }}
         {{- range $folder, $secret := $given.secrets }}
         - name: secret-{{ $folder }}
