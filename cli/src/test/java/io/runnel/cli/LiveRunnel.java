@@ -36,7 +36,7 @@ final class LiveRunnel implements AutoCloseable {
   static final String TOKEN = "letmein";
 
   /** Of a reader who sees acme/app alone. */
-  static final String READER = "onlylook";
+  private static final String READER = "onlylook";
 
   static final Duration PATIENCE = ofSeconds(60);
   private static final HttpClient HTTP =

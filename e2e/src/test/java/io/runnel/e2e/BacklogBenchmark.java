@@ -40,7 +40,7 @@ class BacklogBenchmark {
             .with("--embedded-kafka-addr", broker)
             .serving(stage.plane, "local", stage.namespace)
             .asShipped();
-    stage.awaitPools(runnel.start().awaitReady(), 1);
+    runnel.start().awaitReady().awaitPools(1);
 
     long start = System.nanoTime();
     send(runnel);

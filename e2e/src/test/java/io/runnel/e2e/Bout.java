@@ -70,6 +70,7 @@ final class Bout implements AutoCloseable {
     if (contender == Contender.RUNNEL) {
       names.forEach(name -> plane.apply(namespace, POOL.formatted(name, MAX_RUNNERS)));
       startRunnel(FleetYaml.bare("cloud", github, namespace).withToken(), names.size());
+      await("a poll for each set").atMost(ofMinutes(5)).until(() -> arePolled(names));
     } else {
       RealArc arc =
           own(
@@ -86,7 +87,6 @@ final class Bout implements AutoCloseable {
                 return arePolled(names);
               });
     }
-    await("a poll for each set").atMost(ofMinutes(5)).until(() -> arePolled(names));
   }
 
   private boolean arePolled(List<String> names) {
@@ -129,11 +129,7 @@ final class Bout implements AutoCloseable {
             .start(flags)
             .awaitReady();
     pids = () -> new long[] {runnel.pid()};
-    await("the pools")
-        .until(
-            () ->
-                runnel.admin().pools().stream().filter(AdminApi.Pool::available).count() == pools);
-    return runnel;
+    return runnel.awaitPools(pools);
   }
 
   private static boolean takesJobs(HostedSet set) {

@@ -27,7 +27,7 @@ class BurstBenchmark {
         stage.namespace,
         PoolYaml.hra("warm-up", 0, JOBS * WARM_UP_BURSTS) + PoolYaml.hra("burst", 0, JOBS));
     RunnelProcess runnel = stage.allInOne().with("--adopt-hras").start().awaitReady();
-    stage.awaitPools(runnel, 2);
+    runnel.awaitPools(2);
     stage.watch(
         Stage.ARC,
         "HorizontalRunnerAutoscaler",

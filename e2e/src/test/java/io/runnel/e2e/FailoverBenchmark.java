@@ -71,7 +71,7 @@ class FailoverBenchmark {
     all.forEach(RunnelProcess::start);
     all.forEach(RunnelProcess::awaitReady);
     log = Log.open(KafkaSettings.of(brokers.address(), bed.topicPrefix()));
-    stage.awaitPools(scalers.get(0), 2);
+    scalers.get(0).awaitPools(2);
     stage.watch(
         Stage.ARC, "RunnerDeployment", target -> replicas.set(target.get("spec", "replicas")));
     ScheduledExecutorService steady = sendSteadily(ingest);

@@ -57,7 +57,7 @@ class FootprintBenchmark {
       Thread.sleep(10_000); // Until the control plane and this JVM have left the cores free.
       long start = System.nanoTime();
       runnel.start().awaitReady();
-      stage.awaitPools(runnel, POOLS);
+      runnel.awaitPools(POOLS);
       double ready = Figures.secondsSince(start);
       double before = Figures.megabytes("Rss", runnel.pid());
       start = System.nanoTime();

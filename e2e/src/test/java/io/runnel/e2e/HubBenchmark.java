@@ -55,7 +55,7 @@ class HubBenchmark {
         .asShipped()
         .start();
     bed.joining("http://" + hub, stage.plane, "c0", joined.namespace).asShipped().start();
-    stage.awaitPools(core, pools.size());
+    core.awaitPools(pools.size());
     Writes writes = new Writes(stage, joined);
     Payloads payloads = new Payloads();
     Senders senders = bed.own(new Senders(core.webhookUrl("cloud"), 16));
@@ -107,10 +107,10 @@ class HubBenchmark {
               new ActuatorOptions(name, null, "default", false, pools, true, Timing.DEFAULTS),
               new SimpleMeterRegistry()));
     }
-    stage.awaitPools(core, to);
+    core.awaitPools(to);
     Thread.sleep(60_000);
     double share = Figures.percentOfACore(30, core.pid());
-    stage.awaitPools(core, to);
+    core.awaitPools(to);
     return share;
   }
 

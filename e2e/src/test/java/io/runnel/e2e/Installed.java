@@ -2,7 +2,6 @@ package io.runnel.e2e;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** What {@code .ci/install} keeps outside the PATH. */
 final class Installed {
@@ -23,10 +22,9 @@ final class Installed {
 
   /** A small JVM that starts quickly, for a server with jars of its own. */
   static Program java(String... options) {
-    Program java = Program.at(Path.of(System.getProperty("java.home"), "bin", "java"));
-    Stream<String> small = Stream.of(java.command().get(0), "-Xmx512m", "-XX:+UseSerialGC");
-    return new Program(
-            Stream.concat(small, Stream.of(options)).toList(), java.variables(), java.dir())
+    return Program.jvm()
+        .given("-Xmx512m")
+        .given(options)
         .with("JDK_JAVA_OPTIONS", QuickStart.PLAIN);
   }
 }

@@ -71,7 +71,7 @@ class LatencyBenchmark {
 
     try (RunnelProcess runnel = stage.allInOne(name).start().awaitReady();
         Senders senders = new Senders(runnel.webhookUrl("cloud"), 64)) {
-      stage.awaitPools(runnel, POOLS);
+      runnel.awaitPools(POOLS);
       Writes.Change webhook = (pool, replicas) -> senders.send(payloads.request(++job, pool));
       var through = writes.measure(pools, perSecond, after, seconds, webhook);
 

@@ -13,7 +13,9 @@ import io.runnel.sandbox.ControlPlane;
 import io.runnel.sandbox.TestClusters;
 import io.runnel.sandbox.cluster.StandInKubelet;
 import io.runnel.sandbox.github.Fate;
+import io.runnel.sandbox.github.HostedSet;
 import io.runnel.sandbox.github.JobSpec;
+import io.runnel.sandbox.github.Runner;
 import io.runnel.sandbox.github.StandInGitHub;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +27,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.kafka.server.authorizer.Action;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -77,10 +78,8 @@ class PoolsBenchmark {
       patiently()
           .until(
               () ->
-                  github.scaleSets().all().stream()
-                          .filter(set -> set.isPolled() && set.statistics().totalIdleRunners() == 1)
-                          .count()
-                      == POOLS);
+                  github.runners().all().stream().filter(Runner::online).count() == POOLS
+                      && github.scaleSets().all().stream().allMatch(HostedSet::isPolled));
       double online = Figures.secondsSince(start);
 
       long cpu = Figures.cpuMillis(runnel.pid());

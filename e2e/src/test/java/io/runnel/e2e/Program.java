@@ -72,16 +72,13 @@ record Program(List<String> command, Map<String, String> variables, Path dir) {
 
   /** A JVM on this test's classes, with the options that Runnel ships with. */
   static Program java() {
-    Program java = at(Path.of(System.getProperty("java.home"), "bin", "java"));
-    return new Program(
-        List.of(
-            java.command.get(0),
-            "@" + Testbed.ROOT.resolve("cli/src/main/jvm.options"),
-            "-XX:+UseSerialGC",
-            "-cp",
-            QuickStart.CLASS_PATH),
-        java.variables,
-        java.dir);
+    return jvm()
+        .given(
+            "@" + Testbed.ROOT.resolve("cli/src/main/jvm.options"), "-cp", QuickStart.CLASS_PATH);
+  }
+
+  static Program jvm() {
+    return at(Path.of(System.getProperty("java.home"), "bin", "java")).given("-XX:+UseSerialGC");
   }
 
   static Program at(Path file) {
@@ -118,6 +115,11 @@ record Program(List<String> command, Map<String, String> variables, Path dir) {
     Map<String, String> more = new HashMap<>(variables);
     more.put(variable, value.toString());
     return new Program(command, more, dir);
+  }
+
+  Program given(String... arguments) {
+    return new Program(
+        Stream.concat(command.stream(), Stream.of(arguments)).toList(), variables, dir);
   }
 
   Program in(Path other) {

@@ -62,14 +62,13 @@ final class RealArc implements AutoCloseable {
   private final String namespace;
   private final String ownNamespace;
   private final StandInGitHub github;
-  private final Path dir;
+
   private final ListenerPods listeners;
-  private final List<String> flags;
-  private ChildProcess controller;
+  private final ChildProcess controller;
 
   /** Installs the CRDs and starts the controller, with any more flags. Logs go to {@code dir}. */
   RealArc(ControlPlane plane, String namespace, StandInGitHub github, Path dir, String... more) {
-    this.flags =
+    List<String> flags =
         Stream.of(
                 CHART_FLAGS,
                 List.of("--watch-single-namespace=" + namespace, "--port=0"),
@@ -79,14 +78,11 @@ final class RealArc implements AutoCloseable {
     this.plane = plane;
     this.namespace = namespace;
     this.github = github;
-    this.dir = dir;
+
     plane.installScaleSetCrds();
     ownNamespace = plane.newNamespace("arc-systems");
     listeners = new ListenerPods(plane.client(), ownNamespace, dir);
-    startController();
-  }
 
-  void startController() {
     controller =
         ChildProcess.start(
             program
@@ -95,11 +91,6 @@ final class RealArc implements AutoCloseable {
                 .with("CONTROLLER_MANAGER_CONTAINER_IMAGE", "listener")
                 .builder(flags.toArray()),
             dir.resolve("arc-controller.log"));
-  }
-
-  /** Listeners and runners go on. */
-  void stopController() {
-    controller.close();
   }
 
   /** As the loss of their node. The controller replaces them, and their sessions linger. */
@@ -203,7 +194,7 @@ final class RealArc implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    stopController();
+    controller.close();
     listeners.close();
   }
 }

@@ -61,6 +61,15 @@ final class RealNode implements AutoCloseable {
             .builder(dir, programs, apiPort, kubeletPort)
             .redirectError(logs.resolve("node.log").toFile())
             .start();
+    try {
+      join();
+    } catch (IOException | RuntimeException | AssertionError e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void join() throws IOException {
     awaitDone();
     for (String kind : List.of("pause", "runner")) {
       Path archive = logs.resolve(kind + ".tar");

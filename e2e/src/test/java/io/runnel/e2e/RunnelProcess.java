@@ -1,6 +1,8 @@
 package io.runnel.e2e;
 
 import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.runnel.sandbox.ChildProcess;
 import io.runnel.sandbox.ControlPlane;
@@ -108,6 +110,13 @@ final class RunnelProcess implements AutoCloseable {
 
   RunnelProcess awaitReady() {
     child.await(name + " was ready", START_LIMIT, admin()::isReady);
+    return this;
+  }
+
+  RunnelProcess awaitPools(int count) {
+    await()
+        .untilAsserted(
+            () -> assertThat(admin().pools()).hasSize(count).allMatch(AdminApi.Pool::available));
     return this;
   }
 

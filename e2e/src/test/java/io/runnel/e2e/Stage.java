@@ -1,7 +1,5 @@
 package io.runnel.e2e;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
@@ -54,15 +52,6 @@ final class Stage {
   /** The name is that of its log and its data. */
   RunnelProcess allInOne(String name) {
     return bed.runnelWithBroker(name, config()).serving(plane, "local", namespace).asShipped();
-  }
-
-  void awaitPools(RunnelProcess runnel, int count) {
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(runnel.admin().pools())
-                    .hasSize(count)
-                    .allMatch(AdminApi.Pool::available));
   }
 
   /** Tells of each write to an object of this kind, as the API server does. */

@@ -2,13 +2,11 @@ package io.runnel.cli.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.runnel.sandbox.Loopback;
 import io.runnel.schemas.log.KafkaSettings;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -100,10 +98,8 @@ public final class RefusingBroker implements AutoCloseable {
     return config.get(key).value();
   }
 
-  private static String freeAddress() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return "127.0.0.1:" + socket.getLocalPort();
-    }
+  private static String freeAddress() {
+    return Loopback.HOST + ":" + Loopback.freePort();
   }
 
   @Override

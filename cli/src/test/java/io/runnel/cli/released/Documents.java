@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -109,14 +110,10 @@ public final class Documents {
         });
   }
 
-  private interface Visitor {
-    void visit(String field, JsonNode schema);
-  }
-
-  private void walk(String field, JsonNode reference, Visitor visitor) {
+  private void walk(String field, JsonNode reference, BiConsumer<String, JsonNode> visitor) {
     JsonNode schema = resolved(reference);
     if (schema.has("type") || schema.has("enum") || schema.has("propertyNames")) {
-      visitor.visit(field, schema);
+      visitor.accept(field, schema);
     }
     for (var property : schema.path("properties").properties()) {
       walk(field + "." + property.getKey(), property.getValue(), visitor);

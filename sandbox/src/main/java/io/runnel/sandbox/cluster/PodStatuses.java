@@ -127,18 +127,13 @@ record PodStatuses(KubernetesClient client) {
 
   void evicted(Pod pod) {
     String why = "The node was low on resource: memory.";
-    PodCondition disrupted =
-        condition("DisruptionTarget", true)
-            .edit()
-            .withReason("TerminationByKubelet")
-            .withMessage(why)
-            .build();
+
     write(
         pod,
         status(pod, "Failed", terminated(KILLED))
             .withReason("Evicted")
             .withMessage(why)
-            .addToConditions(disrupted)
+            .addToConditions(disrupted("TerminationByKubelet", why))
             .build());
   }
 
@@ -150,12 +145,16 @@ record PodStatuses(KubernetesClient client) {
             .withConditions(
                 condition("PodScheduled", true),
                 condition("Ready", false),
-                condition("DisruptionTarget", true)
-                    .edit()
-                    .withReason("DeletionByTaintManager")
-                    .withMessage("The node has a NoExecute taint.")
-                    .build())
+                disrupted("DeletionByTaintManager", "The node has a NoExecute taint."))
             .build());
+  }
+
+  private static PodCondition disrupted(String reason, String message) {
+    return condition("DisruptionTarget", true)
+        .edit()
+        .withReason(reason)
+        .withMessage(message)
+        .build();
   }
 
   private static ContainerState terminated(int code) {

@@ -200,8 +200,7 @@ public final class StandInKubelet implements AutoCloseable {
       if (progress.exitsAt == null && hasExited(progress)) {
         progress.exitsAt = Instant.now().plus(exitDelay);
       }
-      if (progress.exitsAt != null
-          && (exitDelay.isZero() || Instant.now().isAfter(progress.exitsAt))) {
+      if (progress.exitsAt != null && !Instant.now().isBefore(progress.exitsAt)) {
         statuses.exited(pod, progress.behaviour == Behaviour.EXIT_OUTDATED ? OUTDATED : 0);
         progress.stage = Stage.ENDED;
       }

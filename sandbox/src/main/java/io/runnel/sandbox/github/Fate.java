@@ -2,7 +2,10 @@ package io.runnel.sandbox.github;
 
 import org.jspecify.annotations.Nullable;
 
-/** What has truly become of a job, whatever the webhooks and the API have said so far. */
+/**
+ * What has truly become of a job, whatever the webhooks and the API have said so far. A run ends as
+ * the last of these that one of its jobs has.
+ */
 public enum Fate {
   WAITING("waiting", null),
   QUEUED("queued", null),

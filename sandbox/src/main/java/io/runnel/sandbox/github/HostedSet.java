@@ -1,5 +1,6 @@
 package io.runnel.sandbox.github;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -98,7 +99,7 @@ public final class HostedSet {
       List<Runner> runners = runners();
       int busy = (int) runners.stream().filter(Runner::busy).count();
       int idle = (int) runners.stream().filter(r -> r.online() && !r.busy()).count();
-      int acquired = (int) assigned.values().stream().filter(Assignment::isAcquired).count();
+      int acquired = (int) assigned.values().stream().filter(Assignment::needsAcquiring).count();
       return new Statistics(
           offered.size(), acquired, assigned.size(), busy, runners.size(), busy, idle);
     }
@@ -157,7 +158,7 @@ public final class HostedSet {
   void send(List<? extends JsonNode> items) {
     messages.add(items);
     // Later, so that what happens together is told together.
-    sets.soon(this::deliver);
+    sets.after(Duration.ZERO, this::deliver);
   }
 
   void deliver() {

@@ -38,7 +38,7 @@ public final class Jobs {
   private final Map<Long, Long> jobByRunner = new HashMap<>();
   private final Map<Long, Job> frozen = new HashMap<>();
   private final List<Interruption> interruptions = new ArrayList<>();
-  private final Map<Long, Job> firstOfRun = new HashMap<>();
+  private final Map<Long, String> commitOfRun = new HashMap<>();
   private String head = FIRST_COMMIT;
   private long lastId = 100_520_000_000L;
   private long lastRunId = 33_714_000_000L;
@@ -62,11 +62,8 @@ public final class Jobs {
       long runId = spec.runId() == 0 ? ++lastRunId : spec.runId();
       Fate fate = spec.needsApproval() ? Fate.WAITING : Fate.QUEUED;
       long id = ++lastId;
-      Job sibling = firstOfRun.get(runId);
-      String commit = sibling == null ? head : sibling.commit();
-      Job job = new Job(id, runId, spec, fate, null, now, null, now, commit, 1, 0);
-      firstOfRun.putIfAbsent(runId, job);
-      record(job);
+      String commit = commitOfRun.computeIfAbsent(runId, run -> head);
+      record(new Job(id, runId, spec, fate, null, now, null, now, commit, 1, 0));
       assign();
       return id;
     }

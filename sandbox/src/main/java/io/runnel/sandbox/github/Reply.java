@@ -1,10 +1,18 @@
 package io.runnel.sandbox.github;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** An answer of the API. */
 record Reply(int status, @Nullable JsonNode body) {
+  static final Reply DONE = new Reply(204, null);
+
+  /** As the Actions service lists things. */
+  static Reply list(List<?> items) {
+    return ok(Json.object("count", items.size(), "value", items));
+  }
+
   static Reply ok(JsonNode body) {
     return new Reply(200, body);
   }

@@ -53,7 +53,7 @@ record RunnerRoutes(Accounts accounts, Runners runners, Payloads payloads) {
       throw new Refusal(
           422, "Bad request - Runner \"" + runner.name() + "\" is still running a job");
     }
-    return new Reply(204, null);
+    return Reply.DONE;
   }
 
   Reply groups(Request request) {

@@ -148,10 +148,6 @@ public final class ScaleSets {
     }
   }
 
-  void soon(Runnable task) {
-    after(Duration.ZERO, task);
-  }
-
   void after(Duration delay, Runnable task) {
     timers.after(
         delay,

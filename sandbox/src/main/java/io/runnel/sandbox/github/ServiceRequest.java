@@ -1,7 +1,6 @@
 package io.runnel.sandbox.github;
 
 import io.vertx.core.http.HttpServerRequest;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import tools.jackson.core.JacksonException;
@@ -9,9 +8,6 @@ import tools.jackson.databind.JsonNode;
 
 /** A call to the Actions service. Its token says which scope it is about. */
 record ServiceRequest(ScaleSets sets, Matcher path, HttpServerRequest http, String body) {
-  static Reply list(List<?> items) {
-    return Reply.ok(Json.object("count", items.size(), "value", items));
-  }
 
   /** Refuses any but an admin token. */
   Scope scope() {

@@ -1,6 +1,7 @@
 package io.runnel.sandbox.github;
 
-import static io.runnel.sandbox.github.ServiceRequest.list;
+import static io.runnel.sandbox.github.Reply.DONE;
+import static io.runnel.sandbox.github.Reply.list;
 
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +10,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The Actions service's sessions, and the queue that each leads to. */
 record SessionRoutes(String url, ScaleSets sets, Jobs jobs, SetRoutes setRoutes) {
-  private static final Reply DONE = new Reply(204, null);
 
   Reply open(ServiceRequest request) {
     return render(request.set().openSession(request.required("ownerName")));

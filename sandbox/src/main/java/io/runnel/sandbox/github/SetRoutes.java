@@ -1,6 +1,7 @@
 package io.runnel.sandbox.github;
 
-import static io.runnel.sandbox.github.ServiceRequest.list;
+import static io.runnel.sandbox.github.Reply.DONE;
+import static io.runnel.sandbox.github.Reply.list;
 
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -8,7 +9,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The Actions service's groups, sets and runners. */
 record SetRoutes(Accounts accounts, ScaleSets sets, Runners runners) {
-  private static final Reply DONE = new Reply(204, null);
 
   Reply groups(ServiceRequest request) {
     return list(

@@ -121,7 +121,7 @@ public final class StandInGitHub implements AutoCloseable {
   }
 
   private void listen(String host) {
-    var api =
+    var dispatcher =
         new Dispatcher(
             accounts,
             credentials,
@@ -141,7 +141,8 @@ public final class StandInGitHub implements AutoCloseable {
                     .onSuccess(
                         body ->
                             timers.after(
-                                calls.delay(), () -> api.handle(http, body.toString(UTF_8)))))
+                                calls.delay(),
+                                () -> dispatcher.handle(http, body.toString(UTF_8)))))
         .listen(port, Loopback.HOST)
         .await();
   }

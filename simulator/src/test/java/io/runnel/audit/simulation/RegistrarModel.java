@@ -23,13 +23,13 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
 
   int refusedRemovals;
 
-  private final KubernetesModel cluster;
+  private final KubernetesModel api;
   private final Map<String, Long> ids = new LinkedHashMap<>();
   private long lastId;
 
-  RegistrarModel(KubernetesModel cluster) {
-    this.cluster = cluster;
-    cluster.fleet.world.github.listeners.add(
+  RegistrarModel(KubernetesModel api) {
+    this.api = api;
+    api.fleet.world.github.listeners.add(
         job -> {
           if (job.status == JobUpdate.Status.COMPLETED
               && job.pod != null
@@ -50,7 +50,7 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
 
   void forget(String name) {
     ids.remove(name);
-    PodModel pod = cluster.running(name);
+    PodModel pod = api.running(name);
     if (pod != null && pod.activity == Activity.IDLE) {
       deafen(pod);
     }
@@ -63,7 +63,7 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
 
   @Override
   public Registrar of(PoolSpec pool) {
-    return cluster.fleet.hasCredentials() ? this : null;
+    return api.fleet.hasCredentials() ? this : null;
   }
 
   @Override
@@ -112,7 +112,7 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
     }
     if (describe(name).busy()) {
       refusedRemovals++;
-      cluster.checkChoice(cluster.running(name));
+      api.checkChoice(api.running(name));
       return Runners.Removal.BUSY;
     }
     forget(name);
@@ -121,14 +121,14 @@ final class RegistrarModel implements Registrar, Registrar.Choice {
   }
 
   private Runners.Registration describe(String name) {
-    PodModel pod = cluster.running(name);
+    PodModel pod = api.running(name);
     boolean busy = pod != null && pod.activity == Activity.BUSY;
     boolean online = busy || (pod != null && pod.activity == Activity.IDLE);
     return new Runners.Registration(ids.get(name), name, online ? "online" : "offline", busy);
   }
 
   private void mayFail() {
-    if (flaky && cluster.dice.oneIn(3)) {
+    if (flaky && api.dice.oneIn(3)) {
       throw new GitHubException(502, "Bad Gateway.");
     }
   }
