@@ -273,7 +273,10 @@ final class Status {
   }
 
   private boolean isWritable(Declaration pool, Instant now) {
-    return inCluster && pool.kind() != Kind.CONFIG_MAP && api.mayWrite() && backoff.hasPassed(now);
+    return inCluster
+        && pool.kind() != Kind.CONFIG_MAP
+        && api.mayWrite()
+        && loop.isDue(backoff.until(), now);
   }
 
   private void attempt(Declaration pool, Instant now, Runnable write) {

@@ -36,6 +36,7 @@ import tools.jackson.databind.node.MissingNode;
 
 /** The world of one pool with a template, in fields that a test sets and reads. */
 final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registrar.Choice {
+  int lists;
   final Queue<Runnable> calls = new ArrayDeque<>();
   final Map<String, RunnerPod> pods = new LinkedHashMap<>();
   final Set<String> busy = new HashSet<>();
@@ -155,6 +156,7 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
 
   @Override
   public List<JsonNode> listMetadata(Kind kind, String namespace, String labelSelector) {
+    lists++;
     return List.of();
   }
 

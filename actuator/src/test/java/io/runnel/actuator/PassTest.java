@@ -20,6 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A pool's decisions with no API server, GitHub, thread or clock. */
 class PassTest {
   private final InMemoryMeans world = new InMemoryMeans();
+  private final Targets targets =
+      new Targets("runnel", new Sweeps(new OfflineRunners(), world.calls::add));
   private Declaration pool;
   private Pass pass;
 
@@ -34,12 +36,16 @@ class PassTest {
         """;
     Path file = Files.writeString(folder.resolve("pool.yaml"), manifest);
     pool = PoolFiles.read(List.of(file)).pools().get(0);
-    Targets targets = new Targets("runnel", new Sweeps(new OfflineRunners(), world.calls::add));
+    world.desired = 2;
+    restart();
+    assertThat(world.pods).hasSize(2);
+  }
+
+  /** A new target, whose janitor sweeps at once. */
+  private void restart() {
     Inquiry inquiry = new Inquiry(new Kubelet(world.api(), "ci"), world.newChores());
     pass = new Pass(world, world, targets.create(pool, world), inquiry);
-    world.desired = 2;
     play(3);
-    assertThat(world.pods).hasSize(2);
   }
 
   /** A second for each round: a pass, and then the calls that it asked for. */
@@ -61,6 +67,19 @@ class PassTest {
     play(4);
     assertThat(world.pods).containsOnlyKeys(first);
     assertThat(world.actions).containsExactly(other + " " + Reason.SCALED_DOWN);
+  }
+
+  @Test
+  void thePoolsOfANamespaceShareAListOfSecretsWhileItIsRecent() {
+    int first = world.lists;
+    assertThat(first).isPositive();
+
+    restart();
+    assertThat(world.lists).isEqualTo(first);
+
+    world.now = world.now.plusSeconds(60);
+    restart();
+    assertThat(world.lists).isEqualTo(2 * first);
   }
 
   @Test

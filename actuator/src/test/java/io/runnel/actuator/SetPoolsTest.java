@@ -8,6 +8,7 @@ import static io.runnel.actuator.pool.Kind.RUNNER_POOL;
 import static io.runnel.actuator.pool.Kind.SECRET;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.runnel.github.Credentials;
 import io.runnel.github.Endpoint;
@@ -30,6 +31,7 @@ import io.runnel.schemas.log.FleetFormat;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -197,6 +199,26 @@ class SetPoolsTest {
   }
 
   @Test
+  void eachPoolClearsItsOwnDeadRegistrationsFromTheListThatTheyShare() {
+    HostedSet testers = github.scaleSets().create("orgs/acme", "testers");
+    rig.pool("testers", POOL + 1);
+    start(1);
+    eventually(() -> assertThat(github.runners().all()).filteredOn(Runner::online).hasSize(2));
+    List<String> kept = new ArrayList<>(rig.names(POD));
+    var sets = new ScaleSets(rig.clientOf(github), ACME);
+
+    for (HostedSet each : List.of(set, testers)) {
+      String dead = each.runners().get(0).name().replaceFirst(".{8}$", "00000000");
+      String arcs = "set-" + each.id() + "-runner-bcdfg";
+      sets.runners(each.id()).generateJitConfig(arcs);
+      sets.runners(each.id()).generateJitConfig(dead);
+      kept.add(arcs);
+    }
+
+    eventually(() -> assertThat(github.runners().all()).map(Runner::name).hasSameElementsAs(kept));
+  }
+
+  @Test
   void aPodThatNeverRegistersIsReplaced() {
     kubelet.behave(
         pod -> kubelet.started().size() <= 1 ? Behaviour.NEVER_ONLINE : Behaviour.NORMAL);
@@ -303,5 +325,16 @@ class SetPoolsTest {
 
     rig.scaler.format = FleetFormat.NEWEST;
     awaitOnline();
+  }
+
+  @Test
+  void aFormatThatIsRaisedJustAfterTheStartIsNoTrouble() {
+    rig.scaler.format = new FleetFormat(1, "the scalers to be counted");
+    start(1);
+    await().during(ofSeconds(2)).until(() -> rig.condition("builders", "Ready").isMissingNode());
+
+    rig.scaler.format = FleetFormat.NEWEST;
+    awaitOnline();
+    assertThat(rig.scaler.log()).doesNotContain("needs format 2");
   }
 }

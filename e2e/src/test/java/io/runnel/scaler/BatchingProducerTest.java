@@ -63,7 +63,9 @@ class BatchingProducerTest {
   @Test
   void theCommandsOfAFloodKeepTheirOrder() {
     List<String> keys =
-        IntStream.range(0, BatchingProducer.MOST_AT_ONCE + 50).mapToObj(Integer::toString).toList();
+        IntStream.range(0, BatchingProducer.MOST_SENT_ALONE + 50)
+            .mapToObj(Integer::toString)
+            .toList();
     for (String key : keys) {
       var unused = send(Topic.COMMANDS, key);
     }

@@ -24,7 +24,7 @@ import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
  */
 final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
   /** Commands in one transaction that go alone. More would keep the broker syncing all the time. */
-  static final int MOST_AT_ONCE = 200;
+  static final int MOST_SENT_ALONE = 200;
 
   private static final int MAX_KEPT_BYTES = 262_144;
   private static final Future<RecordMetadata> UNKNOWN =
@@ -58,7 +58,7 @@ final class BatchingProducer extends KafkaProducer<byte[], byte[]> {
   /** Streams learns what became of a record from the callback alone. */
   @Override
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-    if (record.topic().equals(commands) && ++commandsInTransaction <= MOST_AT_ONCE) {
+    if (record.topic().equals(commands) && ++commandsInTransaction <= MOST_SENT_ALONE) {
       return super.send(record, callback);
     }
     kept.add(() -> sendNow(record, callback));

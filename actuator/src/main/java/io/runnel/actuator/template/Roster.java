@@ -139,6 +139,8 @@ final class Roster {
       } else if (runner.isInDoubt(situation.now())
           && runner.pod.phase() != RunnerPhase.UNSCHEDULABLE) {
         checkOnline(runner, situation.now());
+      } else if (runner.trustedUntil.isBefore(Instant.MAX) && !runner.isInDoubt(situation.now())) {
+        means.wakeAt(runner.trustedUntil);
       }
     }
     for (RunnerPod made : situation.neighbours()) {

@@ -23,7 +23,7 @@ record Assignment(HostedSet set, long job, String id, long requestId, Instant at
         : new Assignment(set, job.id(), UUID.randomUUID().toString(), 0, Instant.now());
   }
 
-  boolean needsAcquiring() {
+  boolean wasOffered() {
     return requestId != 0;
   }
 

@@ -81,7 +81,7 @@ final class Assignments {
   /** True if the job is now the set's, and false if it is only offered. */
   private boolean hand(HostedSet set, Job job) {
     var assignment = Assignment.of(set, job, sets.habits().flavour);
-    if (assignment.needsAcquiring()) {
+    if (assignment.wasOffered()) {
       set.offered.put(job.id(), assignment);
       tell(set, assignment.available(job));
       return false;

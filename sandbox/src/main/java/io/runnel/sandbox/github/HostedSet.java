@@ -99,7 +99,7 @@ public final class HostedSet {
       List<Runner> runners = runners();
       int busy = (int) runners.stream().filter(Runner::busy).count();
       int idle = (int) runners.stream().filter(r -> r.online() && !r.busy()).count();
-      int acquired = (int) assigned.values().stream().filter(Assignment::needsAcquiring).count();
+      int acquired = (int) assigned.values().stream().filter(Assignment::wasOffered).count();
       return new Statistics(
           offered.size(), acquired, assigned.size(), busy, runners.size(), busy, idle);
     }
