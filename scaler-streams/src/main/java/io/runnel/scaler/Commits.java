@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Commits {
   static final Duration LATEST = Duration.ofSeconds(1);
 
-  /** Events in a second. Beyond them the scaler is catching up, and haste only slows it. */
-  static final int FLOOD = 1_000;
+  /** With events older than this the scaler is catching up, and haste only slows it. */
+  private static final long BEHIND_MILLIS = 2_000;
 
   private static final long GAP_MILLIS = 100;
 
@@ -24,8 +24,7 @@ final class Commits {
   private static final long SETTLING_MILLIS = 300;
 
   private final ProcessingContext context;
-  private long countedSince;
-  private int events;
+
   private long askedAt;
   private long awaitedAt;
   private @Nullable Cancellable deferred;
@@ -36,7 +35,7 @@ final class Commits {
 
   void after(Step step) {
     long now = context.currentSystemTimeMs();
-    if (isFlooded(now)) {
+    if (now - step.at().toEpochMilli() > BEHIND_MILLIS) {
       return;
     } else if (isAwaited(step)) {
       awaitedAt = now;
@@ -53,14 +52,6 @@ final class Commits {
       deferred =
           context.schedule(Duration.ofMillis(wait), PunctuationType.WALL_CLOCK_TIME, this::ask);
     }
-  }
-
-  private boolean isFlooded(long now) {
-    if (Math.abs(now - countedSince) >= LATEST.toMillis()) {
-      countedSince = now;
-      events = 0;
-    }
-    return ++events > FLOOD;
   }
 
   private void ask(long now) {

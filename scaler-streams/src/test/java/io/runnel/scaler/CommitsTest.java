@@ -12,7 +12,6 @@ import io.runnel.schemas.command.Request;
 import io.runnel.schemas.state.Pool;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -67,12 +66,12 @@ class CommitsTest {
   }
 
   @Test
-  void aFloodIsLeftToTheInterval() {
-    IntStream.range(0, Commits.FLOOD).forEach(size -> commits.after(resize(size, size + 1)));
+  void aScalerThatIsBehindLeavesThemToTheInterval() {
+    context.setCurrentSystemTimeMs(12_001);
     commits.after(resize(9, 8));
     assertThat(context.committed()).isFalse();
 
-    context.setCurrentSystemTimeMs(11_000);
+    context.setCurrentSystemTimeMs(12_000);
     commits.after(resize(8, 7));
     assertThat(context.committed()).isTrue();
   }
@@ -102,7 +101,7 @@ class CommitsTest {
 
   private static Step step(
       List<Command> commands, List<Request> requests, List<Step.Write> writes) {
-    return new Step(Instant.EPOCH, List.of(), commands, requests, writes);
+    return new Step(Instant.ofEpochMilli(10_000), List.of(), commands, requests, writes);
   }
 
   private static Pool pool(int desired) {
