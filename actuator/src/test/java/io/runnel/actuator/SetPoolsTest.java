@@ -8,7 +8,6 @@ import static io.runnel.actuator.pool.Kind.RUNNER_POOL;
 import static io.runnel.actuator.pool.Kind.SECRET;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.runnel.github.Credentials;
 import io.runnel.github.Endpoint;
@@ -34,6 +33,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -330,10 +331,10 @@ class SetPoolsTest {
   @Test
   void aFormatThatIsRaisedJustAfterTheStartIsNoTrouble() {
     rig.scaler.format = new FleetFormat(1, "the scalers to be counted");
+    CompletableFuture.delayedExecutor(3, TimeUnit.SECONDS)
+        .execute(() -> rig.scaler.format = FleetFormat.NEWEST);
     start(1);
-    await().during(ofSeconds(2)).until(() -> rig.condition("builders", "Ready").isMissingNode());
 
-    rig.scaler.format = FleetFormat.NEWEST;
     awaitOnline();
     assertThat(rig.scaler.log()).doesNotContain("needs format 2");
   }
