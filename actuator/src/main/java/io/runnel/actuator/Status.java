@@ -285,6 +285,7 @@ final class Status {
       backoff.reset();
     } catch (ApiException e) {
       backoff.stumble(now);
+      loop.wakeAt(backoff.until());
       if (e.status() != 404) {
         LOG.warn("{}: {}", pool, e.getMessage());
       }

@@ -42,9 +42,11 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
   final Set<String> busy = new HashSet<>();
   final List<String> actions = new ArrayList<>();
   final List<String> patched = new ArrayList<>();
+  final List<Instant> wishes = new ArrayList<>();
   Instant now = Instant.parse("2026-05-04T12:00:00Z");
   int desired;
   boolean holding;
+  boolean online;
   boolean observed;
   boolean seesPods = true;
   boolean hasAccess = true;
@@ -81,7 +83,9 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
   public void wake() {}
 
   @Override
-  public void wakeAt(Instant time) {}
+  public void wakeAt(Instant time) {
+    wishes.add(time);
+  }
 
   @Override
   public Chores newChores() {
@@ -231,7 +235,9 @@ final class InMemoryMeans implements Means, Line, Kubernetes, Registrar, Registr
 
   @Override
   public Optional<Runners.Registration> find(String name, Priority priority) {
-    return Optional.empty();
+    return online
+        ? Optional.of(new Runners.Registration(1, name, "online", false))
+        : Optional.empty();
   }
 
   @Override
