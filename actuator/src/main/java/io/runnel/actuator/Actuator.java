@@ -14,7 +14,6 @@ import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Names;
 import io.runnel.actuator.pool.PoolFiles;
-import io.runnel.actuator.template.OfflineRunners;
 import io.runnel.actuator.template.Probe;
 import io.runnel.actuator.template.Sweeps;
 import io.runnel.actuator.work.Loop;
@@ -111,8 +110,7 @@ public final class Actuator implements AutoCloseable {
               threads.control(),
               this::wake);
       links.put(fleet.name(), link);
-      targets.put(
-          fleet.name(), new Targets(name, new Sweeps(new OfflineRunners(), threads.sweeps())));
+      targets.put(fleet.name(), new Targets(name, new Sweeps(threads.sweeps())));
       Gauge.builder("runnel.actuator.holding", () -> link.isHolding() ? 1 : 0)
           .tag("fleet", fleet.name())
           .register(meters);

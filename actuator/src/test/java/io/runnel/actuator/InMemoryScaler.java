@@ -29,6 +29,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 
 /** The real rules with no broker around them. */
@@ -46,6 +47,7 @@ final class InMemoryScaler implements Events, AutoCloseable {
   private long offset;
   private volatile boolean down;
   volatile FleetFormat format = FleetFormat.NEWEST;
+  final AtomicInteger formatsRead = new AtomicInteger();
 
   InMemoryScaler(Timing timing) {
     this.timing = timing;
@@ -61,6 +63,7 @@ final class InMemoryScaler implements Events, AutoCloseable {
 
   @Override
   public FleetFormat format(String fleet) {
+    formatsRead.incrementAndGet();
     return format;
   }
 

@@ -6,12 +6,12 @@ import io.runnel.actuator.cause.Inquiry;
 import io.runnel.actuator.cause.Kubelet;
 import io.runnel.actuator.pool.Declaration;
 import io.runnel.actuator.pool.PoolFiles;
-import io.runnel.actuator.template.OfflineRunners;
 import io.runnel.actuator.template.Sweeps;
 import io.runnel.schemas.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,20 +20,25 @@ import org.junit.jupiter.api.io.TempDir;
 /** A pool's decisions with no API server, GitHub, thread or clock. */
 class PassTest {
   private final InMemoryMeans world = new InMemoryMeans();
-  private final Targets targets =
-      new Targets("runnel", new Sweeps(new OfflineRunners(), world.calls::add));
+  private final Targets targets = new Targets("runnel", new Sweeps(world.calls::add));
+  @TempDir Path folder;
   private Declaration pool;
   private Pass pass;
 
   @BeforeEach
-  void startTwoRunners(@TempDir Path folder) throws IOException {
+  void startTwoRunners() throws IOException {
+    startTwoRunners("organization: acme");
+  }
+
+  private void startTwoRunners(String spec) throws IOException {
     String manifest =
         """
         apiVersion: runnel.io/v1alpha1
         kind: RunnerPool
         metadata: {name: linux, namespace: ci}
-        spec: {organization: acme, minRunners: 1, maxRunners: 5, template: {}}
-        """;
+        spec: {%s, minRunners: 1, maxRunners: 5, template: {}}
+        """
+            .formatted(spec);
     Path file = Files.writeString(folder.resolve("pool.yaml"), manifest);
     pool = PoolFiles.read(List.of(file)).pools().get(0);
     world.desired = 2;
@@ -80,6 +85,19 @@ class PassTest {
     world.now = world.now.plusSeconds(60);
     restart();
     assertThat(world.lists).isEqualTo(2 * first);
+  }
+
+  @Test
+  void anIdleRunnerOfAScaleSetWakesItsPoolWhenItIsToBeCheckedAgain() throws IOException {
+    world.pods.clear();
+    world.online = true;
+    startTwoRunners("organization: acme, scaleSet: {}");
+    world.now = world.now.plus(world.timing().runnerStartTimeout());
+    play(1);
+    Instant checked = world.now;
+    play(2);
+
+    assertThat(world.wishes).contains(checked.plus(world.timing().cleanupAfter()));
   }
 
   @Test

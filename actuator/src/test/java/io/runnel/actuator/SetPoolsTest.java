@@ -33,8 +33,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -331,10 +329,12 @@ class SetPoolsTest {
   @Test
   void aFormatThatIsRaisedJustAfterTheStartIsNoTrouble() {
     rig.scaler.format = new FleetFormat(1, "the scalers to be counted");
-    CompletableFuture.delayedExecutor(3, TimeUnit.SECONDS)
-        .execute(() -> rig.scaler.format = FleetFormat.NEWEST);
-    start(1);
+    kubelet.addNode(10);
+    rig.pool("builders", POOL + 1);
+    rig.launch(rig.options(), rig.fleet(rig.clientOf(github)));
+    eventually(() -> assertThat(rig.scaler.formatsRead).hasValueGreaterThan(3));
 
+    rig.scaler.format = FleetFormat.NEWEST;
     awaitOnline();
     assertThat(rig.scaler.log()).doesNotContain("needs format 2");
   }

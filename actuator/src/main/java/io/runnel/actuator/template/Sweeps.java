@@ -27,7 +27,11 @@ public final class Sweeps {
 
   private final Map<Selection, Listing> secrets = new HashMap<>();
 
-  public Sweeps(OfflineRunners offline, Executor executor) {
+  public Sweeps(Executor executor) {
+    this(new OfflineRunners(), executor);
+  }
+
+  Sweeps(OfflineRunners offline, Executor executor) {
     this.offline = offline;
     this.executor = executor;
   }

@@ -13,7 +13,6 @@ import io.runnel.actuator.pool.Kind;
 import io.runnel.actuator.pool.Ref;
 import io.runnel.actuator.target.Means;
 import io.runnel.actuator.target.Registrar;
-import io.runnel.actuator.template.OfflineRunners;
 import io.runnel.actuator.template.Sweeps;
 import io.runnel.actuator.work.Chores;
 import io.runnel.schemas.PoolId;
@@ -123,8 +122,7 @@ final class ActuatorProcess {
   private final class FleetLine implements Line {
     private final FleetModel fleet;
     private final Protocol protocol;
-    private final Targets targets =
-        new Targets("runnel", new Sweeps(new OfflineRunners(), ActuatorProcess.this::call));
+    private final Targets targets = new Targets("runnel", new Sweeps(ActuatorProcess.this::call));
     private final Alarm alarm = new Alarm(time, whileAlive(this::send));
     private long readUpTo = -1;
 
