@@ -251,6 +251,16 @@ class DashboardTest {
   }
 
   @Test
+  void aTypedTimeStaysWhileTheFocusIsOnItsButton() {
+    browser.run("at.value = '2020-01-01T00:00'; document.querySelector('#at + button').focus()");
+    runnel.stage.github.jobs().queue(JobSpec.of("acme/app", "ubuntu-latest").named("meanwhile"));
+    browser.awaitText("#deliveries", "meanwhile");
+    browser.press("\n");
+
+    browser.awaitText("#pools", "Nothing is recorded for this time");
+  }
+
+  @Test
   void aTimeBeforeTheLogSaysSoAndOneToComeIsNow() {
     browser.open(runnel.url() + "/#at=2020-01-01T00:00:00Z");
     browser.awaitText("#pools", "Nothing is recorded for this time");
