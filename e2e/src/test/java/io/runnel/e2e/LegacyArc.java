@@ -89,8 +89,8 @@ final class LegacyArc implements AutoCloseable {
                 "clientConfig:(?s:.*?)path: (\\S+)",
                 "clientConfig: {url: \"https://%s:%d$1\", caBundle: \"%s\"}"
                     .formatted(Loopback.HOST, port, authority))
-            // In 0.14.2 this webhook panics at every pod. It only hands a token to those of a
-            // RunnerSet.
+            // In 0.14.2 this webhook panics at every pod. It hands a token to those of a
+            // RunnerSet, and turns off their restarts.
             .replace(
                 "name: mutate-runner-pod.",
                 "objectSelector: {matchLabels: {none: none}}\n  name: mutate-runner-pod."));

@@ -236,7 +236,9 @@ class LegacyArcTrial {
               assertThat(plane.client().pods().inNamespace(namespace).list().getItems())
                   .map(pod -> pod.getMetadata().getName())
                   .isEmpty();
-              assertThat(github.runners().all()).isEmpty();
+              // A StatefulSet may replace its pod as ARC deletes it, and ARC misses that runner.
+              assertThat(github.runners().all())
+                  .allMatch(runner -> runner.name().endsWith("-0") && !runner.online());
             });
   }
 }
