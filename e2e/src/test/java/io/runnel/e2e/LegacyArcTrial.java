@@ -53,8 +53,8 @@ class LegacyArcTrial {
 
   @BeforeEach
   void start() throws IOException, GeneralSecurityException {
-    // ARC looks at some things once a minute, and gives up on a closed gate after ten.
-    Awaitility.setDefaultTimeout(ofMinutes(2));
+    // ARC's resync of each minute can skip a turn, and it gives up on a closed gate after ten.
+    Awaitility.setDefaultTimeout(ofMinutes(3));
     arc = bed.own(new LegacyArc(plane, namespace, github, bed.dir()));
     Testbed.withCrds(plane);
     bed.kubelet(plane, namespace, github).addNode(20);
@@ -83,13 +83,15 @@ class LegacyArcTrial {
     // At the maximum the size stays, so only effectiveTime has ARC replace a runner.
     runShortJobs(12);
     // ARC retires its oldest runner first, and that one is busy.
-    await()
-        .untilAsserted(
-            () -> assertThat(objects.get(kind, "builders").at("/spec/replicas").asInt()).isOne());
+    awaitReplicas(kind, 1);
     runShortJobs(2);
     github.jobs().finish(oldest);
-    awaitNothingLeft();
-    awaitPool(runnel, 0);
+    awaitReplicas(kind, 0);
+    // A StatefulSet can replace an ended pod before ARC sees the end, and ARC leaves the new one.
+    if (kind.equals("RunnerDeployment")) {
+      awaitNothingLeft();
+      awaitPool(runnel, 0);
+    }
   }
 
   @Test
@@ -223,6 +225,11 @@ class LegacyArcTrial {
                     .returns(size, AdminApi.Pool::observed));
   }
 
+  private void awaitReplicas(String kind, int size) {
+    await()
+        .until(() -> objects.get(kind, "builders").at("/spec/replicas").asInt(-1), n -> n == size);
+  }
+
   private void awaitReservations(String... entries) {
     await()
         .untilAsserted(
@@ -236,9 +243,7 @@ class LegacyArcTrial {
               assertThat(plane.client().pods().inNamespace(namespace).list().getItems())
                   .map(pod -> pod.getMetadata().getName())
                   .isEmpty();
-              // A StatefulSet may replace its pod as ARC deletes it, and ARC misses that runner.
-              assertThat(github.runners().all())
-                  .allMatch(runner -> runner.name().endsWith("-0") && !runner.online());
+              assertThat(github.runners().all()).isEmpty();
             });
   }
 }
