@@ -183,7 +183,7 @@ class HistoryBenchmark {
         Collections.max(during));
   }
 
-  /** As in a fleet of the usual size, each event has a batch and a transaction to itself. */
+  /** As in a fleet of the usual size, each event has a batch to itself. */
   @Test
   void sizeOfATrickle() throws Exception {
     record Variant(String name, Log log, Traffic traffic, Producer<String, byte[]> producer) {}
