@@ -87,6 +87,8 @@ class LegacyArcTrial {
     runShortJobs(2);
     github.jobs().finish(oldest);
     awaitReplicas(kind, 0);
+    await()
+        .until(() -> runnel.admin().pool("builders"), it -> it.desired() == 0 && it.running() == 0);
     // A StatefulSet can replace an ended pod before ARC sees the end, and ARC leaves the new one.
     if (kind.equals("RunnerDeployment")) {
       awaitNothingLeft();
